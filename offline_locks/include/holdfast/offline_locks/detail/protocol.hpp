@@ -1,0 +1,62 @@
+#pragma once
+
+// The lock table's side of a batch, for the unit of work and for LockManager. A check fails by holdfast.refuse().
+// Every list of resources is without repeats.
+
+#include <holdfast/migrations/detail/own_schema.hpp>
+#include <holdfast/offline_locks/policy.hpp>
+#include <holdfast/orm/batch.hpp>
+#include <holdfast/orm/observer.hpp>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace holdfast::detail::locks {
+
+SchemaPart schema();
+
+/// One call for locks: all of them or none.
+struct Acquisition {
+    LockOwner owner;
+    std::vector<LockRequest> requests;  ///< A resource may repeat; its strongest mode counts.
+    std::vector<Statement> before{};    ///< Run ahead of each decision, in its system transaction.
+    std::vector<Statement> after{};     ///< Run in the system transaction that grants the locks, once it has.
+    Settings settings{};
+};
+
+struct Acquired {
+    std::vector<Lock> locks;
+    std::vector<Result> after;
+};
+
+/// Takes the locks, in one round trip if they are free, waiting as `policy` says. Throws `LockDenied`, `UsageError`,
+/// or the error of a statement in `before` or `after` (a refusal is a `DatabaseError`); no lock is taken then.
+Acquired acquire(Executor& executor, const Acquisition& acquisition, const LockPolicy& policy, const Observer& observer);
+
+/// Starts each of the owner's live leases afresh, at the length it was taken with. `read_locks` reads the result.
+Statement renew_live(const std::string& owner);
+std::vector<Lock> read_locks(const Result& result);
+
+Statement release(const std::string& owner, std::span<const std::string> resources);
+Statement release_all(const std::string& owner);
+
+/// Checks, only reading, that the owner has a live lock on each resource.
+Statement require_held(const std::string& owner, std::span<const std::string> resources);
+
+/// Deletes all the owner's locks, and checks that a live one on each resource was among them.
+Statement consume(const std::string& owner, std::span<const std::string> resources);
+
+/// Checks, only reading, that no other owner has a live lock of either mode on any of the resources.
+Statement require_free(const std::string& owner, std::span<const std::string> resources);
+
+/// After a failed `require_held` or `consume`: throws the `LockLost` that says what became of the locks.
+[[noreturn]] void throw_lost(Executor& executor, const std::string& owner, std::span<const std::string> resources);
+
+/// After a failed `require_free`: throws the `LockDenied` that names the holders, or returns if they have gone.
+void throw_if_held(Executor& executor, const LockOwner& owner, std::span<const std::string> resources);
+
+/// Clears a bounded number of expired rows, skipping locked ones. For `Batch::afterwards`.
+std::vector<Statement> sweep();
+
+}  // namespace holdfast::detail::locks

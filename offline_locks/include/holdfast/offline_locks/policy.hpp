@@ -1,0 +1,42 @@
+#pragma once
+
+#include <holdfast/orm/reports.hpp>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast {
+
+/// How offline locks are taken. The defaults refuse a later comer at once, which rules out deadlock.
+struct LockPolicy {
+    std::chrono::milliseconds lease = std::chrono::minutes{15};
+
+    /// How long to wait for a lock that someone else holds. A waiter holds no connection between its polls.
+    std::chrono::milliseconds wait{0};
+
+    /// Waiters look for cycles across all processes; one of each cycle gets `LockDenied` without waiting its time out.
+    bool detect_deadlocks = false;
+
+    /// An owner takes all its locks in one call. Asking for a further or a stronger one later is a `UsageError`.
+    bool all_at_start = false;
+
+    /// Prefixes of resource names, such as "public.customers/", in the order in which locks must be taken. Under one
+    /// prefix the order is by name, shorter names first; names under none come last. Going back is a `UsageError`.
+    std::vector<std::string> order{};
+};
+
+/// Who takes a lock.
+struct LockOwner {
+    std::string id;    ///< One piece of work. An owner's locks never stand in its own way.
+    std::string user;  ///< The person to name to those who are refused.
+};
+
+struct LockRequest {
+    std::string resource;  ///< Any text of up to 1,000 bytes.
+    LockMode mode = LockMode::exclusive;
+    std::optional<std::chrono::milliseconds> lease{};  ///< Instead of the policy's.
+};
+
+}  // namespace holdfast

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <holdfast/orm/errors.hpp>
+#include <holdfast/orm/result.hpp>
+#include <holdfast/orm/statement.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace holdfast {
+
+enum class Isolation { read_uncommitted, read_committed, repeatable_read, serializable };
+
+/// Server settings by name, such as `{"app.tenant", "42"}`. They end with the system transaction.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+struct TransactionOptions {
+    Isolation isolation = Isolation::read_committed;
+    bool read_only = false;
+    Settings settings{};
+};
+
+/// Statements that go out together: one round trip and one system transaction. The first error undoes them all.
+struct Batch {
+    std::vector<Statement> statements{};
+    TransactionOptions options{};
+    bool idempotent = false;     ///< Running it twice does no harm, so it may be sent again when the answer is lost.
+    bool keeps_session = false;  ///< It runs no `SET`, so the connection's settings need no reset afterwards.
+    std::vector<Statement> afterwards{};  ///< Chores for a second transaction in the same trip. They may be skipped.
+};
+
+/// Why a batch stopped.
+struct Failure {
+    ErrorFacts facts{};
+    std::exception_ptr error{};
+    std::optional<std::size_t> statement{};  ///< The one that the server refused; empty if none is to blame.
+};
+
+/// What came of a batch: a result for each statement that ran, and the failure if there was one.
+struct Outcome {
+    std::vector<Result> results{};
+    std::optional<Failure> failure{};
+
+    /// The results, or else the failure's error is thrown.
+    std::vector<Result> results_or_throw() &&;
+};
+
+/// Where statements run: a pool, which gives each batch a system transaction, or a system transaction that is open.
+class Executor {
+public:
+    virtual ~Executor() = default;
+
+    /// Runs `batch` and reports a failure rather than throwing it.
+    virtual Outcome attempt(const Batch& batch) = 0;
+
+    /// Runs one statement. Throws the `Error` that fits the server's answer.
+    virtual Result execute(const Statement& statement) = 0;
+
+    /// Runs `batch` and returns a result for each statement. Throws like `execute`.
+    std::vector<Result> run(const Batch& batch) { return attempt(batch).results_or_throw(); }
+};
+
+}  // namespace holdfast

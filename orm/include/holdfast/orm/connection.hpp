@@ -1,0 +1,59 @@
+#pragma once
+
+#include <holdfast/orm/batch.hpp>
+#include <holdfast/orm/observer.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace holdfast {
+
+namespace detail {
+class Session;
+}
+
+/// Limits on waiting. Zero means no limit.
+struct Timeouts {
+    std::chrono::seconds connect{5};  ///< For each host, unless the URL has its own `connect_timeout`.
+    std::chrono::milliseconds statement{std::chrono::seconds{30}};  ///< The client gives a silent server 5 s more.
+    std::chrono::milliseconds idle_in_transaction{std::chrono::minutes{5}};
+};
+
+enum class TransactionStatus { idle, open, failed, disconnected };
+
+/// Yields the next piece of COPY data, valid until the next call, or an empty one at the end.
+using CopySource = std::function<std::string_view()>;
+
+/// One connection to PostgreSQL, for one thread at a time. Nothing wraps its statements in a transaction.
+class Connection {
+public:
+    /// Connects by a libpq URL or connection string; an empty one leaves it to the `PG*` variables.
+    /// Throws `Unavailable`, or `UsageError` for a malformed URL. No message shows a password.
+    explicit Connection(const std::string& url, const Timeouts& timeouts = {}, const Observer& observer = {});
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection();
+
+    /// Runs one statement. Throws the `Error` that fits the server's answer.
+    Result execute(const Statement& statement);
+
+    /// Runs a `COPY ... FROM STDIN` and returns the number of rows. If `source` throws, the COPY fails with it.
+    std::size_t copy_in(const std::string& copy_statement, const CopySource& source);
+
+    TransactionStatus status() const noexcept;
+
+    /// Rolls back an open transaction, and puts the role and every setting back as they were after connecting.
+    void reset();
+
+    /// For Holdfast's own use.
+    detail::Session& session() noexcept { return *session_; }
+
+private:
+    std::unique_ptr<detail::Session> session_;
+};
+
+}  // namespace holdfast

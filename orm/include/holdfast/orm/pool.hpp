@@ -1,0 +1,56 @@
+#pragma once
+
+#include <holdfast/orm/connection.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace holdfast {
+
+struct PoolOptions {
+    std::size_t size = 10;                                    ///< The most connections that one process opens.
+    std::chrono::milliseconds wait{std::chrono::seconds{10}};  ///< How long a borrower waits for a free one.
+    Timeouts timeouts{};
+    Observer observer{};
+};
+
+struct PoolStatus {
+    std::size_t in_use = 0;
+    std::size_t idle = 0;
+    std::size_t waiting = 0;
+};
+
+/// A connection on loan. Its destructor undoes any open transaction and settings, and gives it back.
+using BorrowedConnection = std::unique_ptr<Connection, std::function<void(Connection*)>>;
+
+/// A thread-safe, bounded set of connections, opened when first needed and lent in the order of asking.
+/// Dead connections are replaced. A forked child gets its own and never touches its parent's.
+class Pool final : public Executor {
+public:
+    /// Does not connect yet. Throws `UsageError` if the size is zero.
+    explicit Pool(std::string url, PoolOptions options = {});
+    Pool(const Pool&) = delete;
+    Pool& operator=(const Pool&) = delete;
+    ~Pool() override;
+
+    /// Throws `Unavailable` if none comes free in time or the server cannot be reached. The loan may outlive the pool.
+    BorrowedConnection borrow();
+
+    /// After a deadlock or a lost connection the batch is sent again, a few times, where that cannot apply it twice.
+    /// A failure whose `facts.stored` is unknown means that some sending of it may have been committed.
+    Outcome attempt(const Batch& batch) override;
+
+    Result execute(const Statement& statement) override;
+
+    PoolStatus status() const;
+    const PoolOptions& options() const noexcept;
+
+private:
+    class Shared;
+    std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <holdfast/orm/pool.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace holdfast {
+
+/// An ordinary database transaction, which holds a connection until it ends. Without `commit()` it is rolled back.
+/// As in PostgreSQL, an error outside a `savepoint` spoils it for good. Use after `commit()` is a `UsageError`.
+class SystemTransaction final : public Executor {
+public:
+    explicit SystemTransaction(Pool& pool, const TransactionOptions& options = {});
+
+    /// Sends the batch in one round trip, under a savepoint unless it is read-only. Its isolation is not used.
+    Outcome attempt(const Batch& batch) override;
+
+    Result execute(const Statement& statement) override;
+
+    /// Runs `work`. If that throws, what it did is undone, the transaction goes on, and the exception is passed on.
+    void savepoint(const std::function<void()>& work);
+
+    /// Throws `CommitInDoubt` if the answer is lost, and `DatabaseError` if an earlier error spoiled the transaction.
+    void commit();
+
+    Isolation isolation() const noexcept { return isolation_; }
+
+    /// The connection underneath, for COPY.
+    Connection& connection();
+
+private:
+    BorrowedConnection connection_;
+    Isolation isolation_;
+};
+
+namespace detail {
+void transact(Pool& pool, const TransactionOptions& options, const std::function<void(SystemTransaction&)>& work);
+}
+
+/// Runs `work` in a system transaction, commits, and returns its result. After a deadlock, a serialization failure or
+/// a connection lost before COMMIT, `work` runs again, up to 10 times in all; never after `CommitInDoubt`.
+template <class Work>
+auto transact(Pool& pool, const TransactionOptions& options, Work&& work) {
+    using Returned = std::invoke_result_t<Work&, SystemTransaction&>;
+    if constexpr (std::is_void_v<Returned>) {
+        detail::transact(pool, options, std::ref(work));
+    } else {
+        std::optional<Returned> returned;
+        detail::transact(pool, options, [&](SystemTransaction& transaction) { returned.emplace(work(transaction)); });
+        return std::move(*returned);
+    }
+}
+
+}  // namespace holdfast

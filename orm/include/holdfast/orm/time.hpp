@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+
+namespace holdfast {
+
+/// `timestamptz`, or a `timestamp` that holds UTC. `min()` and `max()` stand for -infinity and infinity.
+using Timestamp = std::chrono::sys_time<std::chrono::microseconds>;
+
+/// `timestamp`: a wall-clock reading with no zone. `min()` and `max()` stand for -infinity and infinity.
+using LocalTimestamp = std::chrono::local_time<std::chrono::microseconds>;
+
+/// `date`. `min()` and `max()` stand for -infinity and infinity.
+using Date = std::chrono::sys_days;
+
+/// `time`, from 00:00:00 to 24:00:00.
+using TimeOfDay = std::chrono::hh_mm_ss<std::chrono::microseconds>;
+
+/// `interval`. The three parts stay apart because months and days have no fixed length.
+struct Interval {
+    std::chrono::months months{};
+    std::chrono::days days{};
+    std::chrono::microseconds time{};
+
+    friend bool operator==(const Interval&, const Interval&) = default;
+};
+
+}  // namespace holdfast
