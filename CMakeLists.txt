@@ -15,3 +15,4 @@ include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
 add_subdirectory(orm)
+add_subdirectory(migrations)

@@ -1,0 +1,1 @@
+holdfast_add_library(migrations USES orm)
