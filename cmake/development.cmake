@@ -1,0 +1,19 @@
+# Settings for Holdfast's own builds. None of them reaches a project that uses Holdfast.
+option(HOLDFAST_DEVELOPER "Use ccache and lld where they are installed" OFF)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+if(HOLDFAST_DEVELOPER)
+    find_program(HOLDFAST_CCACHE ccache)
+    if(HOLDFAST_CCACHE)
+        # Relative paths let several checkouts share one cache.
+        set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${HOLDFAST_CCACHE}")
+    endif()
+    find_program(HOLDFAST_LLD ld.lld)
+    if(HOLDFAST_LLD)
+        add_link_options(-fuse-ld=lld)
+    endif()
+endif()

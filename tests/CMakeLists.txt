@@ -1,0 +1,7 @@
+include("${PROJECT_SOURCE_DIR}/cmake/testing.cmake")
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
+endforeach()

@@ -1,0 +1,10 @@
+# Free of doctest, so that the stress and benchmark programs can use it too.
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(holdfast_test_support STATIC ${sources})
+target_include_directories(holdfast_test_support PUBLIC include)
+target_link_libraries(holdfast_test_support PUBLIC holdfast::orm PRIVATE PkgConfig::HOLDFAST_PQ)
+
+find_package(doctest REQUIRED)
+add_library(holdfast_test_main STATIC doctest/main.cpp)
+target_compile_definitions(holdfast_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
+target_link_libraries(holdfast_test_main PUBLIC holdfast_test_support doctest::doctest)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <holdfast/testing/plain_connection.hpp>
+
+#include <string>
+
+namespace holdfast::testing {
+
+/// The URL of the server that cmake/with-postgres.sh started.
+std::string test_server_url();
+
+/// A new, empty database, and a plain connection to it. The destructor drops it, even while others are connected.
+class TestDatabase : public PlainConnection {
+public:
+    /// Runs `script` in it, if there is one.
+    explicit TestDatabase(const std::string& script = "", const std::string& server_url = test_server_url());
+    TestDatabase(const TestDatabase&) = delete;
+    TestDatabase& operator=(const TestDatabase&) = delete;
+    ~TestDatabase();
+
+    const std::string& name() const noexcept { return name_; }
+
+    /// Append `&keyword=value` to add or replace a connection parameter.
+    const std::string& url() const noexcept { return url_; }
+
+    /// One more connection to it.
+    PlainConnection connect() const { return PlainConnection{url_}; }
+
+    /// The barrier for staged races: returns once at least `count` of its backends wait for a lock.
+    void wait_for_blocked(int count = 1);
+
+private:
+    TestDatabase(const std::string& script, const std::string& server_url, const std::string& name);
+
+    std::string server_url_;
+    std::string name_;
+    std::string url_;
+};
+
+}  // namespace holdfast::testing
