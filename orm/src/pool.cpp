@@ -1,0 +1,189 @@
+#include <holdfast/orm/detail/backoff.hpp>
+#include <holdfast/orm/detail/process_local.hpp>
+#include <holdfast/orm/pool.hpp>
+
+#include "failure.hpp"
+#include "session.hpp"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <vector>
+
+namespace holdfast {
+
+class Pool::Shared {
+public:
+    Shared(std::string url, PoolOptions options) : url_{std::move(url)}, options_{std::move(options)} {}
+
+    std::unique_ptr<Connection> take() {
+        const auto start = std::chrono::steady_clock::now();
+        const std::size_t in_use = take_place(start + options_.wait);
+        try {
+            std::unique_ptr<Connection> connection = take_idle();
+            while (connection && connection->session().wire().worn_out()) {
+                connection = take_idle();
+            }
+            if (!connection) {
+                connection = std::make_unique<Connection>(url_, options_.timeouts, options_.observer);
+            }
+            options_.observer.notify(
+                {.kind = Event::Kind::borrow, .duration = std::chrono::steady_clock::now() - start, .count = in_use});
+            return connection;
+        } catch (...) {
+            leave_place(nullptr);
+            throw;
+        }
+    }
+
+    void give_back(std::unique_ptr<Connection> connection) noexcept {
+        try {
+            connection->reset();
+        } catch (const std::exception&) {
+            connection.reset();
+        }
+        leave_place(std::move(connection));
+    }
+
+    /// A lost connection suggests that the idle ones are dead too, though no goodbye may have reached them.
+    void drop_idle() {
+        while (take_idle()) {
+        }
+    }
+
+    PoolStatus status() const {
+        Places& places = places_.get();
+        const std::lock_guard lock{places.mutex};
+        return {.in_use = places.in_use, .idle = places.idle.size(), .waiting = places.queue.size()};
+    }
+
+    const PoolOptions& options() const noexcept { return options_; }
+
+private:
+    struct Waiter {
+        std::condition_variable wake;
+        bool served = false;
+    };
+
+    struct Places {
+        std::mutex mutex;
+        std::size_t in_use = 0;
+        std::vector<std::unique_ptr<Connection>> idle;
+        std::list<Waiter*> queue;
+    };
+
+    std::size_t take_place(std::chrono::steady_clock::time_point deadline) {
+        Places& places = places_.get();
+        std::unique_lock lock{places.mutex};
+        if (places.in_use < options_.size) {
+            return ++places.in_use;
+        }
+        Waiter waiter;
+        const auto position = places.queue.insert(places.queue.end(), &waiter);
+        if (!waiter.wake.wait_until(lock, deadline, [&] { return waiter.served; })) {
+            places.queue.erase(position);
+            throw Unavailable{fmt::format(
+                "Cannot borrow a connection: all {} of the pool stayed in use for {} ms. Try again, hold connections "
+                "for less time, or raise PoolOptions::size.",
+                options_.size, options_.wait.count())};
+        }
+        return places.in_use;
+    }
+
+    /// The place passes straight to the longest waiter, so that a newcomer cannot overtake.
+    void leave_place(std::unique_ptr<Connection> connection) {
+        Places& places = places_.get();
+        const std::lock_guard lock{places.mutex};
+        if (connection) {
+            places.idle.push_back(std::move(connection));
+        }
+        if (places.queue.empty()) {
+            --places.in_use;
+        } else {
+            places.queue.front()->served = true;
+            places.queue.front()->wake.notify_one();
+            places.queue.pop_front();
+        }
+    }
+
+    std::unique_ptr<Connection> take_idle() {
+        Places& places = places_.get();
+        const std::lock_guard lock{places.mutex};
+        if (places.idle.empty()) {
+            return nullptr;
+        }
+        std::unique_ptr<Connection> connection = std::move(places.idle.back());
+        places.idle.pop_back();
+        return connection;
+    }
+
+    std::string url_;
+    PoolOptions options_;
+    detail::ProcessLocal<Places> places_;
+};
+
+Pool::Pool(std::string url, PoolOptions options)
+    : shared_{std::make_shared<Shared>(std::move(url), std::move(options))} {
+    if (shared_->options().size == 0) {
+        throw UsageError{"Cannot make a pool of no connections. Set PoolOptions::size to 1 or more."};
+    }
+}
+
+Pool::~Pool() = default;
+
+BorrowedConnection Pool::borrow() {
+    std::function<void(Connection*)> give_back = [shared = shared_, borrower = getpid()](Connection* connection) {
+        // A loan that a fork copied is still the parent's.
+        if (borrower == getpid()) {
+            shared->give_back(std::unique_ptr<Connection>{connection});
+        }
+    };
+    return {shared_->take().release(), std::move(give_back)};
+}
+
+Outcome Pool::attempt(const Batch& batch) {
+    constexpr int most_sendings = 5;
+    std::optional<Failure> doubt;
+    for (int sending = 1;; ++sending) {
+        Outcome outcome;
+        try {
+            const BorrowedConnection connection = borrow();
+            outcome = connection->session().run(batch);
+            if (connection->status() == TransactionStatus::disconnected) {
+                shared_->drop_idle();
+            }
+        } catch (const Unavailable& error) {
+            outcome.failure = doubt ? *doubt : detail::failure_of(error);
+            return outcome;
+        }
+        if (!outcome.failure) {
+            return outcome;
+        }
+        ErrorFacts& facts = outcome.failure->facts;
+        const bool repeatable = facts.transient && (facts.stored == Stored::no || batch.idempotent);
+        if (facts.stored == Stored::unknown) {
+            doubt = outcome.failure;
+        }
+        if (!repeatable || sending == most_sendings) {
+            facts.stored = doubt ? Stored::unknown : Stored::no;
+            return outcome;
+        }
+        detail::back_off(sending - 1);
+    }
+}
+
+Result Pool::execute(const Statement& statement) {
+    return run({.statements = {statement}}).front();
+}
+
+PoolStatus Pool::status() const {
+    return shared_->status();
+}
+
+const PoolOptions& Pool::options() const noexcept {
+    return shared_->options();
+}
+
+}  // namespace holdfast
