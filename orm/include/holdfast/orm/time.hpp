@@ -5,6 +5,7 @@
 namespace holdfast {
 
 /// `timestamptz`, or a `timestamp` that holds UTC. `min()` and `max()` stand for -infinity and infinity.
+/// A `sys_time` of another precision works too, for the values that both it and the column hold exactly.
 using Timestamp = std::chrono::sys_time<std::chrono::microseconds>;
 
 /// `timestamp`: a wall-clock reading with no zone. `min()` and `max()` stand for -infinity and infinity.
@@ -17,6 +18,7 @@ using Date = std::chrono::sys_days;
 using TimeOfDay = std::chrono::hh_mm_ss<std::chrono::microseconds>;
 
 /// `interval`. The three parts stay apart because months and days have no fixed length.
+/// For an interval without months, a duration such as `std::chrono::seconds` works too; a day then counts 24 hours.
 struct Interval {
     std::chrono::months months{};
     std::chrono::days days{};

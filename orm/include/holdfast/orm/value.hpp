@@ -24,6 +24,7 @@ namespace holdfast {
 template <class T>
 struct Codec {};
 
+/// The text that stands for one enumerator, in a PostgreSQL enum or a text column.
 template <class Enum>
 struct Label {
     Enum value;
@@ -56,7 +57,8 @@ template <class T>
 using StoredAs = std::remove_cvref_t<decltype(Codec<T>::store(std::declval<const T&>()))>;
 
 [[noreturn]] void throw_unexpected_null();
-[[noreturn]] void throw_unlabelled(std::string_view value);
+[[noreturn]] void throw_unlabelled(long long enumerator);
+[[noreturn]] void throw_unknown_label();
 
 /// How values of `T` are stored.
 template <class T>
@@ -67,7 +69,7 @@ constexpr ValueType value_type() {
         return type;
     } else if constexpr (Converted<T>) {
         return value_type<StoredAs<T>>();
-    } else if constexpr (Labelled<T>) {
+    } else if constexpr (Labelled<T> || std::is_convertible_v<const T&, std::string_view>) {
         return {.family = Family::text};
     } else if constexpr (is_array<T>) {
         return {.family = value_type<typename T::value_type>().family, .array = true};
@@ -76,6 +78,10 @@ constexpr ValueType value_type() {
         return {.family = ScalarForm<T>::family};
     }
 }
+
+template <class Array>
+inline constexpr ArrayOf parts_of = value_type<typename Array::value_type>().array ? ArrayOf::slices
+                                                                                   : ArrayOf::elements;
 
 }  // namespace detail
 
@@ -94,12 +100,12 @@ Value to_value(const T& value) {
                 return std::string{label.text};
             }
         }
-        detail::throw_unlabelled(std::to_string(static_cast<long long>(value)));
+        detail::throw_unlabelled(static_cast<long long>(value));
     } else if constexpr (detail::is_array<T>) {
         detail::ArrayLiteral literal;
         for (const typename T::value_type& element : value) {
-            if constexpr (detail::is_array<typename T::value_type>) {
-                literal.add_slice(*to_value(element));
+            if constexpr (detail::parts_of<T> == detail::ArrayOf::slices) {
+                literal.add_slice(to_value(element));
             } else {
                 literal.add(to_value(element));
             }
@@ -130,10 +136,10 @@ T from_value(ValueView value) {
                     return label.value;
                 }
             }
-            detail::throw_unlabelled(*value);
+            detail::throw_unknown_label();
         } else if constexpr (detail::is_array<T>) {
             T elements;
-            for (const Value& element : detail::parse_array(*value)) {
+            for (const Value& element : detail::parse_array(*value, detail::parts_of<T>)) {
                 elements.push_back(from_value<typename T::value_type>(element));
             }
             return elements;

@@ -9,21 +9,28 @@
 
 namespace holdfast::detail {
 
-/// Builds a one-dimensional array literal, quoted exactly as the server would print it.
+/// Builds an array literal, quoted exactly as the server would print it.
 class ArrayLiteral {
 public:
     void add(ValueView element);
 
     /// Adds a literal as one more slice of a multi-dimensional array.
-    void add_slice(std::string_view literal);
+    /// Throws `ValueError` if it is NULL, empty or shaped unlike the others: PostgreSQL has no such arrays.
+    void add_slice(ValueView literal);
 
     std::string finish() && { return std::move(text_ += '}'); }
 
 private:
+    void separate();
+
     std::string text_ = "{";
+    std::string slice_shape_;
 };
 
-/// The elements, or else the slices, of an array literal. Throws `ValueError` if it is malformed or not based at 1.
-std::vector<Value> parse_array(std::string_view literal);
+/// What stands between an array's outer braces.
+enum class ArrayOf { elements, slices };
+
+/// The parts of an array literal. Throws `ValueError` if it is malformed, not based at 1 or made of the other kind.
+std::vector<Value> parse_array(std::string_view literal, ArrayOf parts = ArrayOf::elements);
 
 }  // namespace holdfast::detail

@@ -1,0 +1,141 @@
+#include <holdfast/orm/detail/array_literal.hpp>
+
+#include "scanner.hpp"
+
+#include <algorithm>
+
+namespace holdfast::detail {
+
+namespace {
+
+using forms::Scanner;
+
+constexpr std::string_view array_form =
+    "write it as {1,2,3}, with double quotes around any element that holds , { } or \"";
+
+bool is_array_punctuation(char letter) {
+    return letter == '{' || letter == '}' || letter == ',';
+}
+
+bool needs_quotes(std::string_view element) {
+    const auto is_special = [](char letter) {
+        return is_array_punctuation(letter) || letter == '"' || letter == '\\' || forms::is_space(letter);
+    };
+    return element.empty() || forms::spells(element, "null") || std::any_of(element.begin(), element.end(), is_special);
+}
+
+/// Passes one array, from brace to brace, and returns its punctuation, which is the same for arrays of one shape.
+std::string pass_slice(Scanner& scanner) {
+    std::string shape;
+    bool quoted = false;
+    std::ptrdiff_t depth = 0;
+    do {
+        const char letter = scanner.next();
+        if (letter == '\\') {
+            scanner.next();
+        } else if (letter == '"') {
+            quoted = !quoted;
+        } else if (!quoted && is_array_punctuation(letter)) {
+            shape += letter;
+            depth += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
+        }
+    } while (depth > 0);
+    return shape;
+}
+
+Value read_slice(Scanner& scanner) {
+    const std::string_view start = scanner.rest();
+    pass_slice(scanner);
+    return std::string{start.substr(0, start.size() - scanner.rest().size())};
+}
+
+Value read_quoted_element(Scanner& scanner) {
+    std::string element;
+    while (!scanner.take('"')) {
+        scanner.take('\\');
+        element += scanner.next();
+    }
+    return element;
+}
+
+Value read_bare_element(Scanner& scanner) {
+    std::string element;
+    while (!is_array_punctuation(scanner.peek())) {
+        scanner.require(scanner.peek() != '"' && scanner.peek() != '\\');
+        element += scanner.next();
+    }
+    element.resize(forms::trimmed(element).size());
+    scanner.require(!element.empty());
+    return forms::spells(element, "null") ? Value{} : Value{std::move(element)};
+}
+
+Value read_part(Scanner& scanner, ArrayOf parts) {
+    scanner.skip_spaces();
+    if ((scanner.peek() == '{') != (parts == ArrayOf::slices)) {
+        scanner.fail("its dimensions differ from the C++ type's. Use one std::vector for each dimension");
+    }
+    if (parts == ArrayOf::slices) {
+        return read_slice(scanner);
+    }
+    return scanner.take('"') ? read_quoted_element(scanner) : read_bare_element(scanner);
+}
+
+}  // namespace
+
+void ArrayLiteral::separate() {
+    if (text_.size() > 1) {
+        text_ += ',';
+    }
+}
+
+void ArrayLiteral::add(ValueView element) {
+    separate();
+    if (!element) {
+        text_ += "NULL";
+    } else if (!needs_quotes(*element)) {
+        text_ += *element;
+    } else {
+        text_ += '"';
+        for (const char letter : *element) {
+            if (letter == '"' || letter == '\\') {
+                text_ += '\\';
+            }
+            text_ += letter;
+        }
+        text_ += '"';
+    }
+}
+
+void ArrayLiteral::add_slice(ValueView literal) {
+    if (!literal || *literal == "{}") {
+        forms::cannot_store("an array", "PostgreSQL cannot hold an empty or NULL inner array. Use Json for such data");
+    }
+    Scanner scanner{*literal, "an array", array_form};
+    std::string shape = pass_slice(scanner);
+    if (!slice_shape_.empty() && shape != slice_shape_) {
+        forms::cannot_store("an array", "PostgreSQL needs inner arrays of equal length. Use Json for such data");
+    }
+    slice_shape_ = std::move(shape);
+    separate();
+    text_ += *literal;
+}
+
+std::vector<Value> parse_array(std::string_view literal, ArrayOf parts) {
+    Scanner scanner{literal, "an array", array_form};
+    if (scanner.peek() == '[') {
+        scanner.fail("its subscripts do not start at 1, which a std::vector would forget. Read it as text");
+    }
+    scanner.require(scanner.take('{'));
+    scanner.skip_spaces();
+    std::vector<Value> values;
+    if (scanner.peek() != '}') {
+        do {
+            values.push_back(read_part(scanner, parts));
+            scanner.skip_spaces();
+        } while (scanner.take(','));
+    }
+    scanner.require(scanner.take_last("}"));
+    return values;
+}
+
+}  // namespace holdfast::detail
