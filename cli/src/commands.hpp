@@ -1,0 +1,10 @@
+#pragma once
+
+#include "command.hpp"
+
+// Each of these has a source file of its own.
+namespace holdfast::cli {
+
+Command migrate_command();
+
+}  // namespace holdfast::cli

@@ -1,0 +1,7 @@
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+    using namespace holdfast::cli;
+    const std::vector<Command> commands{};
+    return static_cast<int>(run_command_line(commands, argc, argv));
+}
