@@ -8,3 +8,7 @@ find_package(doctest REQUIRED)
 add_library(holdfast_test_main STATIC doctest/main.cpp)
 target_compile_definitions(holdfast_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 target_link_libraries(holdfast_test_main PUBLIC holdfast_test_support doctest::doctest)
+
+find_package(rapidcheck REQUIRED)
+add_library(holdfast_test_generators STATIC generators/value_generators.cpp)
+target_link_libraries(holdfast_test_generators PUBLIC holdfast_test_support PRIVATE rapidcheck)

@@ -1,0 +1,1 @@
+holdfast_add_tests(orm LINK holdfast::orm holdfast_test_generators)
