@@ -39,4 +39,13 @@ struct LockRequest {
     std::optional<std::chrono::milliseconds> lease{};  ///< Instead of the policy's.
 };
 
+/// Someone in the queue for one resource.
+struct LockWaiter {
+    std::string resource{};
+    LockMode mode = LockMode::exclusive;
+    std::string owner{};
+    std::string user{};
+    Timestamp since{};
+};
+
 }  // namespace holdfast

@@ -16,23 +16,25 @@ namespace holdfast::detail::locks {
 
 SchemaPart schema();
 
-/// One call for locks: all of them or none.
+/// One call for locks: all of them or none. Its statements may run more than once, and must not `SET` anything.
 struct Acquisition {
     LockOwner owner;
     std::vector<LockRequest> requests;  ///< A resource may repeat; its strongest mode counts.
     std::vector<Statement> before{};    ///< Run ahead of each decision, in its system transaction.
     std::vector<Statement> after{};     ///< Run in the system transaction that grants the locks, once it has.
     Settings settings{};
+    std::vector<Statement> afterwards{};  ///< As in `Batch`.
 };
 
 struct Acquired {
-    std::vector<Lock> locks;
+    std::vector<Lock> locks;  ///< One for each resource asked for, in the order of their names.
     std::vector<Result> after;
 };
 
 /// Takes the locks, in one round trip if they are free, waiting as `policy` says. Throws `LockDenied`, `UsageError`,
 /// or the error of a statement in `before` or `after` (a refusal is a `DatabaseError`); no lock is taken then.
-Acquired acquire(Executor& executor, const Acquisition& acquisition, const LockPolicy& policy, const Observer& observer);
+Acquired acquire(Executor& executor, const Acquisition& acquisition, const LockPolicy& policy,
+                 const Observer& observer);
 
 /// Starts each of the owner's live leases afresh, at the length it was taken with. `read_locks` reads the result.
 Statement renew_live(const std::string& owner);

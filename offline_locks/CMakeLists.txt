@@ -1,0 +1,1 @@
+holdfast_add_library(offline_locks USES orm migrations)
