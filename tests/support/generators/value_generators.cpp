@@ -66,7 +66,8 @@ chrono::microseconds any_microseconds(std::int64_t lowest, std::int64_t highest)
 std::string counterexample(const std::function<void()>& property, int runs) {
     const rc::detail::TestParams parameters{.seed = 20'240'304, .maxSuccess = runs};
     rc::detail::TestListenerAdapter silent;
-    const auto result = rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata{}, parameters, silent);
+    const auto result = rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata{}, parameters, silent,
+                                                  std::unordered_map<std::string, rc::detail::Reproduce>{});
     std::ostringstream report;
     if (!result.is<rc::detail::SuccessResult>()) {
         rc::detail::printResultMessage(result, report);
