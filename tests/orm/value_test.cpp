@@ -1,5 +1,9 @@
 #include "value_support.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -135,6 +139,24 @@ TEST_CASE("random UUIDs are distinct and of version 4") {
         CHECK(seen.insert(Uuid::random()).first->bytes[6] / 16 == 4);
     }
     CHECK(seen.size() == 100);
+}
+
+TEST_CASE("a forked child does not repeat its parent's UUIDs") {
+    std::array<int, 2> channel{};
+    REQUIRE(pipe(channel.data()) == 0);
+    Uuid::random();  // any state that is kept exists from here on
+    const pid_t child = fork();
+    REQUIRE(child >= 0);
+    const Uuid mine = Uuid::random();
+    if (child == 0) {
+        _exit(write(channel[1], mine.bytes.data(), mine.bytes.size()) > 0 ? 0 : 1);
+    }
+    close(channel[1]);
+    Uuid theirs;
+    CHECK(read(channel[0], theirs.bytes.data(), theirs.bytes.size()) == 16);
+    close(channel[0]);
+    waitpid(child, nullptr, 0);
+    CHECK(theirs != mine);
 }
 
 TEST_CASE("NULL needs an optional") {
