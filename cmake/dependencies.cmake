@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Boost 1.74 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(HOLDFAST_PQ REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(HOLDFAST_PQXX REQUIRED IMPORTED_TARGET libpqxx>=6.4)
