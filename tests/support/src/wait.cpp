@@ -1,5 +1,6 @@
 #include <holdfast/testing/wait.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
 #include <thread>
@@ -7,12 +8,15 @@
 namespace holdfast::testing {
 
 void wait_until(const std::string& what, const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
+    using Clock = std::chrono::steady_clock;
+    const auto start = Clock::now();
     while (!condition()) {
-        if (std::chrono::steady_clock::now() > deadline) {
+        const auto waited = Clock::now() - start;
+        if (waited > std::chrono::minutes{1}) {
             throw std::runtime_error{"Gave up waiting until " + what};
         }
-        std::this_thread::sleep_for(std::chrono::milliseconds{2});
+        // Short waits end promptly, and long ones cost little.
+        std::this_thread::sleep_for(std::min<Clock::duration>(waited / 8, std::chrono::milliseconds{20}));
     }
 }
 

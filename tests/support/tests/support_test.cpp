@@ -1,0 +1,135 @@
+// Other tests prove things with these tools, so the tools must do what they say.
+
+#include <holdfast/testing/child_process.hpp>
+#include <holdfast/testing/postgres_server.hpp>
+#include <holdfast/testing/relay.hpp>
+#include <holdfast/testing/shared_memory.hpp>
+#include <holdfast/testing/test.hpp>
+#include <holdfast/testing/wait.hpp>
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <iostream>
+
+using namespace holdfast::testing;
+
+namespace {
+
+struct RelayedInsert {
+    RelayedInsert() { client.run("BEGIN ISOLATION LEVEL READ COMMITTED; INSERT INTO notes VALUES (1)"); }
+
+    std::string stored() { return db.value("SELECT count(*) FROM notes"); }
+
+    TestDatabase db{"CREATE TABLE notes (id int)"};
+    Relay relay{db.url()};
+    PlainConnection client{relay.url()};
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(RelayedInsert, "the relay counts one round trip for each answer waited for") {
+    CHECK(relay.round_trips_of([&] {
+        client.run("SELECT repeat('x', 1000000); SELECT 2");
+        client.run("SELECT '" + std::string(1000000, 'x') + "'");
+    }) == 2);
+}
+
+TEST_CASE_FIXTURE(RelayedInsert, "a cut before a statement keeps it from the server") {
+    relay.cut_before("COMMIT");
+    client.run("SELECT 'COMMITTED'");
+    CHECK_THROWS(client.run("COMMIT"));
+    CHECK(stored() == "0");
+    CHECK(relay.cuts() == 1);
+}
+
+TEST_CASE_FIXTURE(RelayedInsert, "a cut after a statement loses only its answer") {
+    relay.cut_after("COMMIT", [&] { relay.refuse(); });
+    CHECK_THROWS(client.run("COMMIT"));
+    CHECK(stored() == "1");
+    CHECK_THROWS(PlainConnection{relay.url()});
+    relay.refuse(false);
+    CHECK_NOTHROW(PlainConnection{relay.url()});
+}
+
+TEST_CASE_FIXTURE(RelayedInsert, "a statement that is held back arrives after its client has given up") {
+    relay.hold_back("COMMIT");
+    CHECK_THROWS(client.run("COMMIT"));
+    CHECK(stored() == "0");
+    relay.deliver_held();
+    CHECK(stored() == "1");
+}
+
+TEST_CASE_FIXTURE(RelayedInsert, "a pause lets something else happen first") {
+    relay.pause_before("count", [&] { db.run("INSERT INTO notes VALUES (2)"); });
+    CHECK(client.value("SELECT count(*) FROM notes") == "2");
+}
+
+TEST_CASE_FIXTURE(RelayedInsert, "random cuts strike their share of round trips") {
+    relay.cut_at_random(1);
+    CHECK_THROWS(client.run("SELECT 1"));
+    relay.cut_at_random(0);
+    CHECK_NOTHROW(PlainConnection{relay.url()});
+}
+
+TEST_CASE("a child's output and exit code are captured") {
+    const Finished shell = run_command({{"sh", "-c", "cat; echo $WORD >&2; exit 3"}, {"WORD=err"}, "out"});
+    CHECK(shell.exit_code == 3);
+    CHECK(shell.output == "out");
+    CHECK(shell.errors == "err\n");
+
+    ChildProcess throwing{[] { throw std::runtime_error{"no"}; }};
+    CHECK(throwing.wait() == 1);
+    CHECK(throwing.errors() == "no\n");
+}
+
+TEST_CASE("a forked child shares a barrier and memory, and can be signalled") {
+    const ProcessBarrier barrier{2};
+    const Shared<std::atomic<int>> number;
+    ChildProcess child{[&] {
+        *number = 7;
+        barrier.arrive_and_wait();
+        std::cout << "waiting" << std::endl;
+        pause();
+    }};
+    barrier.arrive_and_wait();
+    CHECK(number->load() == 7);
+    child.wait_for_output("waiting");
+    child.signal(SIGTERM);
+    CHECK(child.wait() == 128 + SIGTERM);
+}
+
+TEST_CASE("a private server recovers from a crash, and its standby can take over") {
+    PostgresServer primary{{.settings = {"work_mem=5MB"}}};
+    PlainConnection{primary.url()}.run("CREATE TABLE kept AS SELECT 1 AS id");
+    primary.crash();
+    CHECK_THROWS(PlainConnection{primary.url()});
+    std::thread{[&] { primary.start(); }}.join();
+    CHECK_CONTAINS(primary.log(), "automatic recovery");
+    CHECK(PlainConnection{primary.url()}.value("SHOW work_mem") == "5MB");
+
+    const PostgresServer standby{{.replica_of = &primary}};
+    CHECK(PlainConnection{standby.url()}.value("SELECT pg_is_in_recovery()") == "t");
+    primary.stop();
+    standby.promote();
+    CHECK(PlainConnection{standby.url()}.value("UPDATE kept SET id = id + 1 RETURNING id") == "2");
+}
+
+TEST_CASE("the server beside a command is private, and gone after an interruption") {
+    ChildProcess script{Command{{HOLDFAST_SOURCE_DIR "/cmake/with-postgres.sh", "sh", "-c",
+                                 "echo \"$HOLDFAST_TEST_URL$DATABASE_URL$PGHOST\"; exec sleep 60"},
+                                {"DATABASE_URL=leaked", "PGHOST=/leaked"}}};
+    script.wait_for_output("\n");
+    const std::string url = script.output().substr(0, script.output().find('\n'));
+    CHECK_FALSE(contains(url, "leaked"));
+
+    PlainConnection connection{url};
+    const std::string folder = connection.value("SHOW unix_socket_directories");
+    CHECK(connection.value("SHOW listen_addresses").empty());
+    CHECK(std::filesystem::status(folder).permissions() == std::filesystem::perms::owner_all);
+
+    script.signal(SIGINT);
+    CHECK(script.wait() == 128 + SIGINT);
+    CHECK_FALSE(std::filesystem::exists(folder));
+    CHECK_THROWS(connection.run("SELECT 1"));
+}
