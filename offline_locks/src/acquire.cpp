@@ -4,13 +4,13 @@
 #include "rows.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
-#include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 #include <tuple>
 
 namespace holdfast::detail::locks {
@@ -117,7 +117,7 @@ private:
 // A poll only looks. The batch, with its row locks and a refusal in the server's log, is sent when the way is clear.
 Acquired wait_for(Executor& executor, const Acquisition& acquisition, const Request& request, const LockPolicy& policy,
                   Wait& wait) {
-    for (int polls = 0;; polls = std::min(polls + 1, 8)) {
+    while (true) {
         const Result findings = wait.poll();
         Decision decision{.obstacles = read_obstacles(findings)};
         if (decision.obstacles.empty()) {
@@ -132,7 +132,9 @@ Acquired wait_for(Executor& executor, const Acquisition& acquisition, const Requ
         if (left.count() <= 0) {
             throw lock_denied("lock", acquisition.owner, LockDenied::Reason::timed_out, std::move(decision.obstacles));
         }
-        back_off(polls, std::min(left, longest_poll_gap));
+        // A gap in proportion to the wait so far hands a briefly held lock on quickly, and spares the server a long
+        // one.
+        std::this_thread::sleep_for(std::min({wait.elapsed() / 4 + milliseconds{1}, longest_poll_gap, left}));
     }
 }
 
