@@ -63,6 +63,7 @@ TEST_CASE_FIXTURE(LockTable, "a resource named twice in one call is locked once,
 
 TEST_CASE_FIXTURE(LockTable, "ten thousand locks are taken all or none") {
     std::vector<LockRequest> requests;
+    requests.reserve(10'000);
     for (int key = 0; key < 10'000; ++key) {
         requests.push_back({"public.orders/" + std::to_string(key)});
     }
@@ -128,6 +129,7 @@ TEST_CASE_FIXTURE(LockTable, "of sixteen who ask at once, one wins and the other
         PlainConnection gate = db.connect();
         gate.run("BEGIN; LOCK holdfast.lock_turns");
         std::vector<std::future<bool>> answers;
+        answers.reserve(askers);
         for (int asker = 0; asker < askers; ++asker) {
             answers.push_back(in_background([&, asker] {
                 SystemTransaction transaction{pool};
