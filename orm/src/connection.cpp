@@ -3,6 +3,25 @@
 #include "session.hpp"
 
 namespace holdfast {
+namespace {
+
+/// Outside a transaction a statement commits itself, so one whose answer is lost may have been stored.
+template <class Send>
+auto doubting_lost_answer(const Connection& connection, const Send& send) {
+    const bool commits_itself = connection.status() == TransactionStatus::idle;
+    try {
+        return send();
+    } catch (const Unavailable& lost) {
+        if (!commits_itself || connection.status() != TransactionStatus::disconnected) {
+            throw;
+        }
+        ErrorFacts facts = lost.facts();
+        facts.stored = Stored::unknown;
+        throw Unavailable{std::string{lost.what()} + " The statement may have taken effect, so look first.", facts};
+    }
+}
+
+}  // namespace
 
 Connection::Connection(const std::string& url, const Timeouts& timeouts, const Observer& observer)
     : session_{std::make_unique<detail::Session>(url, timeouts, observer)} {}
@@ -11,11 +30,11 @@ Connection::~Connection() = default;
 
 Result Connection::execute(const Statement& statement) {
     session_->may_have_changed();
-    return session_->wire().exchange(statement);
+    return doubting_lost_answer(*this, [&] { return session_->wire().exchange(statement); });
 }
 
 std::size_t Connection::copy_in(const std::string& copy_statement, const CopySource& source) {
-    return session_->wire().copy_in(copy_statement, source);
+    return doubting_lost_answer(*this, [&] { return session_->wire().copy_in(copy_statement, source); });
 }
 
 TransactionStatus Connection::status() const noexcept {

@@ -47,6 +47,11 @@ bool outdates_names(const pg_result* error, const ErrorFacts& facts) {
     return facts.sqlstate == "26000" || (function != nullptr && std::string_view{function} == "RevalidateCachedQuery");
 }
 
+/// A named statement keeps the parameter types it began with, even after a migration has widened their columns.
+bool may_blame_parameter_types(const ErrorFacts& facts) {
+    return facts.sqlstate.starts_with("22") || facts.sqlstate.starts_with("42");
+}
+
 }  // namespace
 
 Wire::Wire(const std::string& url, const Timeouts& timeouts, Observer observer)
@@ -120,7 +125,7 @@ bool Wire::send(const Statement& statement) {
         if (added) {
             named_now = true;
             entry->second = fmt::format("holdfast_{}", ++names_made_);
-            retired_ = retired_ || names_.size() > most_named_statements;
+            retired_ = retired_ || names_made_ > most_named_statements;
             check(PQsendPrepare(connection_, entry->second.c_str(), statement.sql.c_str(), 0, nullptr));
         }
         check(PQsendQueryPrepared(connection_, entry->second.c_str(), count, parameters_.data(), nullptr, nullptr, 0));
@@ -145,6 +150,9 @@ void Wire::receive(const std::vector<bool>& named_now, std::span<const Statement
         if (status == PGRES_FATAL_ERROR) {
             outcome.failure = refusal(result.get());
             outcome.failure->statement = index;
+            if (may_blame_parameter_types(outcome.failure->facts)) {
+                names_.erase(statements[index]->sql);
+            }
         }
         PQclear(next_result());
         return result;

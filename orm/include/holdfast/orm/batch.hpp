@@ -45,7 +45,7 @@ struct Outcome {
     std::vector<Result> results{};
     std::optional<Failure> failure{};
 
-    /// The results, or else the failure's error is thrown.
+    /// The results, or else the failure's error is thrown: `CommitInDoubt` if an earlier sending may have been stored.
     std::vector<Result> results_or_throw() &&;
 };
 
