@@ -5,3 +5,6 @@ find_package(Boost 1.74 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(HOLDFAST_PQ REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(HOLDFAST_PQXX REQUIRED IMPORTED_TARGET libpqxx>=6.4)
+find_path(HOLDFAST_PG_QUERY_INCLUDE pg_query.h REQUIRED)
+find_path(HOLDFAST_PROTOBUF_C_INCLUDE protobuf-c/protobuf-c.h REQUIRED)  # libpg_query hands over its tokens in protobuf
+include("${CMAKE_CURRENT_LIST_DIR}/find_pg_query.cmake")

@@ -13,4 +13,12 @@ if(NOT HOLDFAST_PQ_FOUND OR NOT HOLDFAST_PQXX_FOUND)
     return()
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/find_pg_query.cmake")
+if(NOT TARGET holdfast::pg_query)
+    set(holdfast_FOUND FALSE)
+    set(holdfast_NOT_FOUND_MESSAGE "Holdfast needs libpg_query, which was not found.")
+    return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/embed_migrations.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/holdfastTargets.cmake")

@@ -10,6 +10,7 @@ install(TARGETS holdfast ${libraries} EXPORT holdfastTargets)
 install(EXPORT holdfastTargets NAMESPACE holdfast:: DESTINATION "${package_folder}")
 
 write_basic_package_version_file(holdfastConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/holdfastConfig.cmake "${PROJECT_BINARY_DIR}/holdfastConfigVersion.cmake"
+install(FILES cmake/holdfastConfig.cmake cmake/embed_migrations.cmake cmake/find_pg_query.cmake
+    "${PROJECT_BINARY_DIR}/holdfastConfigVersion.cmake"
     DESTINATION "${package_folder}")
 install(FILES LICENSE TYPE DOC)

@@ -56,13 +56,18 @@ Statement unprepared(Statement statement) {
     return statement;
 }
 
+Result read_only_query(Executor& executor, const char* query) {
+    return executor.run({.statements = {unprepared({query})}, .options = {.read_only = true}, .idempotent = true})
+        .front();
+}
+
 std::vector<InstalledStep> installed_steps(Executor& executor) {
-    const Statement table_exists{
-        "SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'holdfast' AND tablename = 'schema_steps'"};
-    if (executor.execute(unprepared(table_exists)).empty()) {
+    constexpr const char* table_exists =
+        "SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'holdfast' AND tablename = 'schema_steps'";
+    if (read_only_query(executor, table_exists).empty()) {
         return {};
     }
-    return executor.execute(unprepared({"SELECT library, version, breaking FROM holdfast.schema_steps"}))
+    return read_only_query(executor, "SELECT library, version, breaking FROM holdfast.schema_steps")
         .as(&InstalledStep::library, &InstalledStep::version, &InstalledStep::breaking);
 }
 

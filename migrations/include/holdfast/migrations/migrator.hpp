@@ -1,0 +1,104 @@
+#pragma once
+
+#include <holdfast/migrations/migrations.hpp>
+#include <holdfast/orm/time.hpp>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast {
+
+/// What the history says about one migration.
+struct MigrationStatus {
+    enum class State {
+        applied,
+        pending,         ///< Never applied, or repeatable and edited since.
+        changed,         ///< Edited since it was applied.
+        missing,         ///< In the history, but not among the migrations.
+        partly_applied,  ///< Begun outside a transaction, up or down, and not finished.
+    };
+
+    std::string version{};  ///< Without leading zeros. Empty for a repeatable file.
+    std::string name{};
+    State state = State::pending;
+    bool out_of_order = false;  ///< Pending, though a newer version is applied.
+    std::optional<Timestamp> applied_at{};
+};
+
+/// Something that was done to one migration or, in a dry run, would be.
+struct MigrationChange {
+    enum class Action { applied, reverted, marked_applied, accepted_edit, forgotten };
+
+    Action action = Action::applied;
+    std::string version{};
+    std::string name{};
+    std::chrono::milliseconds duration{};  ///< Of a migration that ran.
+};
+
+struct MigratorOptions {
+    /// How long a statement may wait for a lock, while other queries queue behind it. Above zero.
+    std::chrono::milliseconds lock_timeout{200};
+    /// For how long a migration that gave up such a wait is tried again.
+    std::chrono::milliseconds retry_for{std::chrono::minutes{1}};
+    /// Check and report everything, but neither write nor wait for another runner.
+    bool dry_run = false;
+    /// Let `up` and `baseline_from` pass over applied migrations that are not among these.
+    bool allow_missing = false;
+    /// Let `up` apply migrations that are older than an applied one.
+    bool allow_out_of_order = false;
+    /// Told of each change once it is committed.
+    std::function<void(const MigrationChange&)> on_change{};
+    /// Told of waits, and of doubts that do not stop the work.
+    std::function<void(const std::string&)> on_notice{};
+};
+
+enum class MigrationTool { dbmate, flyway, golang_migrate, goose, sqlx };
+
+struct RepairOptions {
+    bool finished = false;        ///< Partly applied migrations were finished by hand, rather than undone.
+    bool forget_missing = false;  ///< Delete the history of migrations that are gone.
+};
+
+/// Applies migrations to one database, and keeps their history in `holdfast.migrations`.
+///
+/// Each call opens its own connections. Calls that write take turns with those of every other thread and process, and
+/// throw `UsageError` behind a pooler in transaction mode. They check everything that they can before they change
+/// anything, and throw `MigrationError` for what they find and for a migration that fails; earlier ones stay applied.
+/// A version that names no migration is a `UsageError`, and a server that cannot be reached is `Unavailable`.
+class Migrator {
+public:
+    Migrator(std::string url, Migrations migrations, MigratorOptions options = {});
+
+    /// Applies what is pending, up to and including version `to`. Repeatable files run once no version is pending.
+    std::vector<MigrationChange> up(const std::optional<std::string>& to = {}) const;
+
+    /// Reverts the migration applied last, or every one newer than version `to`; "0" is before the first.
+    std::vector<MigrationChange> down(const std::optional<std::string>& to = {}) const;
+
+    /// Every migration, and every one that only the history knows, in order. Only reads.
+    std::vector<MigrationStatus> status() const;
+
+    /// A sentence for each migration that is changed, missing, partly applied, out of order, or pending and not
+    /// supported. Only reads.
+    std::vector<std::string> validate() const;
+
+    /// Records the migrations up to and including version `to` as applied, without running them.
+    std::vector<MigrationChange> baseline(const std::string& to) const;
+
+    /// Records as applied what another tool's history says it applied. That table is only read. `table` is its name as
+    /// SQL would spell it, if that is not the tool's default.
+    std::vector<MigrationChange> baseline_from(MigrationTool tool, const std::optional<std::string>& table = {}) const;
+
+    /// Accepts edited files as they are, and takes partly applied migrations for undone. Changes only the history.
+    std::vector<MigrationChange> repair(const RepairOptions& options = {}) const;
+
+private:
+    std::string url_;
+    Migrations migrations_;
+    MigratorOptions options_;
+};
+
+}  // namespace holdfast
