@@ -1,0 +1,220 @@
+#include "commands.hpp"
+#include "output.hpp"
+
+#include <holdfast/migrations/migrator.hpp>
+#include <holdfast/orm/value.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace holdfast::cli {
+namespace {
+
+const std::map<std::string, MigrationTool>& migration_tools() {
+    static const std::map<std::string, MigrationTool> tools{{"dbmate", MigrationTool::dbmate},
+                                                            {"flyway", MigrationTool::flyway},
+                                                            {"golang-migrate", MigrationTool::golang_migrate},
+                                                            {"goose", MigrationTool::goose},
+                                                            {"sqlx", MigrationTool::sqlx}};
+    return tools;
+}
+
+std::string migration_folder(const Arguments& arguments) {
+    return arguments.value("--dir").value_or("migrations");
+}
+
+void print_change(const MigrationChange& change, bool dry_run) {
+    using Action = MigrationChange::Action;
+    struct Verb {
+        const char* done;
+        const char* planned;
+    };
+    static const std::map<Action, Verb> verbs{
+        {Action::applied, {"Applied", "Would apply"}},
+        {Action::reverted, {"Reverted", "Would revert"}},
+        {Action::marked_applied, {"Marked as applied", "Would mark as applied"}},
+        {Action::accepted_edit, {"Accepted the edit of", "Would accept the edit of"}},
+        {Action::forgotten, {"Forgot", "Would forget"}}};
+    const Verb& verb = verbs.at(change.action);
+    const bool ran = !dry_run && (change.action == Action::applied || change.action == Action::reverted);
+    print_line(fmt::format("{} {}{}", dry_run ? verb.planned : verb.done, change.name,
+                           ran ? fmt::format(" in {} ms", change.duration.count()) : ""));
+}
+
+Migrator migrator_for(const Arguments& arguments) {
+    MigratorOptions options{.dry_run = arguments.has("--dry-run"),
+                            .allow_missing = arguments.has("--allow-missing"),
+                            .allow_out_of_order = arguments.has("--allow-out-of-order"),
+                            .on_notice = print_error};
+    options.on_change = [dry_run = options.dry_run](const MigrationChange& change) { print_change(change, dry_run); };
+    if (const std::optional<int> milliseconds = arguments.count("--lock-timeout")) {
+        if (*milliseconds == 0) {
+            throw WrongUsage{"--lock-timeout takes 1 or more."};
+        }
+        options.lock_timeout = std::chrono::milliseconds{*milliseconds};
+    }
+    if (const std::optional<int> seconds = arguments.count("--retry-for")) {
+        options.retry_for = std::chrono::seconds{*seconds};
+    }
+    return {arguments.url(), Migrations::from_folder(migration_folder(arguments)), std::move(options)};
+}
+
+Exit say_if_none(const std::vector<MigrationChange>& changes, std::string_view sentence) {
+    if (changes.empty()) {
+        print_line(sentence);
+    }
+    return Exit::success;
+}
+
+Exit migrate_new(const Arguments& arguments) {
+    std::string name;
+    for (const std::string& word : arguments.values("name")) {
+        name += word + ' ';
+    }
+    for (const std::filesystem::path& path : create_migration(migration_folder(arguments), name)) {
+        print_line(path.string());
+    }
+    return Exit::success;
+}
+
+Exit migrate_up(const Arguments& arguments) {
+    const Migrator migrator = migrator_for(arguments);
+    return say_if_none(migrator.up(arguments.value("--to")), "Nothing to apply.");
+}
+
+Exit migrate_down(const Arguments& arguments) {
+    return say_if_none(migrator_for(arguments).down(arguments.value("--to")), "Nothing to revert.");
+}
+
+Exit migrate_status(const Arguments& arguments) {
+    using State = MigrationStatus::State;
+    const std::map<State, std::string> states{{State::applied, "applied"},
+                                              {State::pending, "pending"},
+                                              {State::changed, "changed"},
+                                              {State::missing, "missing"},
+                                              {State::partly_applied, "partly applied"}};
+    Table table{.columns = {"version", "name", "state", "out_of_order", "applied_at"}};
+    for (const MigrationStatus& status : migrator_for(arguments).status()) {
+        const Value applied_at = to_value(status.applied_at);
+        table.rows.push_back({status.version.empty() ? Cell{} : Cell{status.version}, status.name,
+                              states.at(status.state), status.out_of_order, applied_at ? Cell{*applied_at} : Cell{}});
+    }
+    print_table(table, arguments);
+    return Exit::success;
+}
+
+Exit migrate_validate(const Arguments& arguments) {
+    const std::vector<std::string> problems = migrator_for(arguments).validate();
+    std::ranges::for_each(problems, print_error);
+    if (problems.empty()) {
+        print_line("The files and the history agree.");
+    }
+    return problems.empty() ? Exit::success : Exit::failure;
+}
+
+Exit migrate_baseline(const Arguments& arguments) {
+    const std::optional<std::string> to = arguments.value("--to");
+    const std::optional<std::string> tool = arguments.value("--from");
+    if (to.has_value() == tool.has_value() || (to && arguments.has("--table"))) {
+        throw WrongUsage{"baseline takes either --to VERSION, or --from TOOL with an optional --table."};
+    }
+    const Migrator migrator = migrator_for(arguments);
+    return say_if_none(to ? migrator.baseline(*to)
+                          : migrator.baseline_from(migration_tools().at(tool.value()), arguments.value("--table")),
+                       "Nothing to mark as applied.");
+}
+
+Exit migrate_repair(const Arguments& arguments) {
+    const Migrator migrator = migrator_for(arguments);
+    const std::vector<MigrationChange> changes =
+        migrator.repair({.finished = arguments.has("--finished"), .forget_missing = arguments.has("--forget-missing")});
+    Exit exit = Exit::success;
+    for (const MigrationStatus& status : migrator.status()) {
+        if (status.state == MigrationStatus::State::missing && !arguments.has("--forget-missing")) {
+            print_error(fmt::format("{} is still missing. Restore it, or add --forget-missing.", status.name));
+            exit = Exit::failure;
+        }
+    }
+    return exit == Exit::success ? say_if_none(changes, "Nothing to repair.") : exit;
+}
+
+/// Whoever runs a migration may see the data, so the server's detail is shown here, though `what()` leaves it out.
+std::function<Exit(const Arguments&)> with_detail(Exit (*run)(const Arguments&)) {
+    return [run](const Arguments& arguments) {
+        try {
+            return run(arguments);
+        } catch (const MigrationError& error) {
+            const std::string& detail = error.facts().detail;
+            print_error(detail.empty() ? error.what() : fmt::format("{}\nDetail: {}", error.what(), detail));
+            return Exit::failure;
+        }
+    };
+}
+
+}  // namespace
+
+Command migrate_command() {
+    const auto flag = [](std::string name, std::string help) {
+        return Option{.name = std::move(name), .help = std::move(help), .kind = Option::Kind::flag};
+    };
+    const Option dir{"--dir", "The folder of migrations (default: migrations)"};
+    const Option dry_run = flag("--dry-run", "Check and print what would be done, and change nothing");
+    const Option allow_missing = flag("--allow-missing", "Pass over applied migrations whose files are gone");
+    const Option lock_timeout{"--lock-timeout", "Milliseconds that a statement may wait for a lock (default: 200)"};
+    const Option retry_for{"--retry-for", "Seconds for which such a statement is tried again (default: 60)"};
+    Option from{"--from", "Take over the history of this tool"};
+    for (const auto& [name, tool] : migration_tools()) {
+        from.choices.push_back(name);
+    }
+    return {
+        .name = "migrate",
+        .help = "Apply, revert and check migrations",
+        .subcommands = {
+            {"new",
+             "Create an empty migration",
+             {{.name = "name", .help = "What it does, in a few words", .kind = Option::Kind::list, .required = true},
+              dir},
+             migrate_new},
+            {"up",
+             "Apply the pending migrations, and install Holdfast's own tables",
+             {dir,
+              {"--to", "Stop after this version"},
+              dry_run,
+              flag("--allow-out-of-order", "Also apply files that are older than an applied one"),
+              allow_missing,
+              lock_timeout,
+              retry_for},
+             with_detail(migrate_up)},
+            {"down",
+             "Revert the migration that was applied last",
+             {dir,
+              {"--to", "Revert every migration newer than this version; 0 for all"},
+              dry_run,
+              lock_timeout,
+              retry_for},
+             with_detail(migrate_down)},
+            {"status", "List the migrations and their states", {dir, json_option()}, migrate_status},
+            {"validate",
+             "Fail if a migration is changed, missing, partly applied, out of order or not supported",
+             {dir},
+             migrate_validate},
+            {"baseline",
+             "Record migrations as applied without running them",
+             {dir,
+              {"--to", "Every migration up to and including this version"},
+              from,
+              {"--table", "That tool's history table, if it was renamed"},
+              allow_missing,
+              dry_run},
+             migrate_baseline},
+            {"repair",
+             "Accept edited files, and take partly applied migrations for undone",
+             {dir, flag("--finished", "Take partly applied migrations for finished by hand instead"),
+              flag("--forget-missing", "Delete the history of migrations whose files are gone"), dry_run},
+             migrate_repair},
+        }};
+}
+
+}  // namespace holdfast::cli
