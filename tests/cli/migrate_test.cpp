@@ -1,0 +1,128 @@
+#include "run_holdfast.hpp"
+
+#include <filesystem>
+
+namespace holdfast::testing {
+namespace {
+
+struct MigrationProject {
+    TestDatabase db;
+    TemporaryFolder folder;
+
+    Finished migrate(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.begin(), "migrate");
+        arguments.insert(arguments.end(), {"--dir", folder.path()});
+        return run_holdfast(db.url(), arguments);
+    }
+
+    /// The output of a command that must succeed.
+    std::string output_of(const std::vector<std::string>& arguments) const {
+        const Finished finished = migrate(arguments);
+        CHECK_MESSAGE(finished.exit_code == 0, finished.errors);
+        return finished.output;
+    }
+
+    /// The errors of a command that must fail.
+    std::string errors_of(const std::vector<std::string>& arguments) const {
+        const Finished finished = migrate(arguments);
+        CHECK(finished.exit_code == 1);
+        return finished.errors;
+    }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(MigrationProject, "a new migration can be applied, listed and reverted") {
+    const std::string created = output_of({"new", "add", "boats"});
+    const std::string stem = std::filesystem::path{created.substr(0, created.find(".up.sql"))}.filename();
+    CHECK(stem.substr(14) == "_add_boats");
+    folder.write(stem + ".up.sql", "CREATE TABLE boats ()");
+    folder.write(stem + ".down.sql", "DROP TABLE boats");
+
+    CHECK(output_of({"up", "--dry-run"}) == "Would apply " + stem + ".up.sql\n");
+    CHECK(db.value<bool>("SELECT to_regnamespace('holdfast') IS NULL"));
+    const std::string applied = output_of({"up"});
+    CHECK(applied.starts_with("Applied " + stem + ".up.sql in "));
+    CHECK(applied.ends_with(" ms\n"));
+    CHECK(output_of({"up"}) == "Nothing to apply.\n");
+    CHECK_CONTAINS(output_of({"status"}), stem + ".up.sql  applied");
+    CHECK_CONTAINS(output_of({"down", "--to", "0"}), "Reverted " + stem + ".down.sql");
+    CHECK(db.value<bool>("SELECT to_regclass('boats') IS NULL"));
+}
+
+TEST_CASE_FIXTURE(MigrationProject, "status prints JSON, and no control character in either form") {
+    folder.write("1_a.sql", "");
+    folder.write("2_\x1b[2J\xC2\x9B.sql", "");
+    output_of({"baseline", "--to", "1"});
+    const std::string json = output_of({"status", "--json"});
+    CHECK(db.rows("SELECT e->>'version', e->>'state', e->>'applied_at' IS NULL FROM json_array_elements($json$" + json +
+                  "$json$) e") == std::vector<std::string>{"1|applied|f", "2|pending|t"});
+    CHECK_CONTAINS(json, "2_\\u001b[2J\\u009b.sql");
+    CHECK_CONTAINS(output_of({"status"}), "2_\\x1b[2J\\x9b.sql");
+}
+
+TEST_CASE_FIXTURE(MigrationProject, "validate fails on a changed, missing or half-applied file until it is repaired") {
+    const std::string path = folder.write("1_a.sql", "SELECT 1");
+    output_of({"up"});
+    output_of({"validate"});
+    folder.write("1_a.sql", "SELECT 2");
+    CHECK_CONTAINS(errors_of({"validate"}), "1_a.sql has changed");
+    CHECK(output_of({"repair"}) == "Accepted the edit of 1_a.sql\n");
+
+    std::filesystem::remove(path);
+    CHECK_CONTAINS(errors_of({"validate"}), "missing");
+    CHECK_CONTAINS(errors_of({"repair"}), "--forget-missing");
+    output_of({"repair", "--forget-missing"});
+
+    folder.write("2_b.sql", "-- no-transaction\nCREATE TABLE b (n int UNIQUE);\nINSERT INTO b VALUES (7), (7);");
+    const std::string failure = errors_of({"up"});
+    CHECK_CONTAINS(failure, "2_b.sql, line 3: duplicate key");
+    CHECK_CONTAINS(failure, "Key (n)=(7) already exists");
+    CHECK_CONTAINS(errors_of({"validate"}), "partly applied");
+    output_of({"repair", "--finished"});
+    output_of({"validate"});
+}
+
+TEST_CASE_FIXTURE(MigrationProject, "baseline takes the tool's name in any letter case") {
+    db.run("CREATE TABLE old AS SELECT 1 AS version, false AS dirty");
+    folder.write("1_a.up.sql", "");
+    CHECK(output_of({"baseline", "--from", "Golang-Migrate", "--table", "old"}) == "Marked as applied 1_a.up.sql\n");
+}
+
+TEST_CASE_FIXTURE(MigrationProject, "wrong usage exits with 2, and shows no password") {
+    for (const std::vector<std::string>& arguments :
+         std::vector<std::vector<std::string>>{{"sideways"},
+                                               {"new"},
+                                               {"baseline"},
+                                               {"baseline", "--from", "other"},
+                                               {"up", "--lock-timeout", "soon"},
+                                               {"up", "postgresql://me:secret@/db"}}) {
+        const Finished finished = migrate(arguments);
+        CHECK(finished.exit_code == 2);
+        CHECK_FALSE(contains(finished.errors, "secret"));
+    }
+    CHECK(run_holdfast(db.url(), {"migrate"}).exit_code == 2);
+    CHECK(run_holdfast(db.url(), {"migrate", "up", "--dir", folder.path() + "/absent"}).exit_code == 1);
+}
+
+TEST_CASE("every migrate subcommand has help") {
+    for (const std::string name : {"new", "up", "down", "status", "validate", "baseline", "repair"}) {
+        const Finished finished = run_holdfast("", {"migrate", name, "--help"});
+        CHECK(finished.exit_code == 0);
+        CHECK_CONTAINS(finished.output, "holdfast migrate " + name);
+        CHECK_CONTAINS(finished.output, "--dir");
+    }
+}
+
+TEST_CASE_FIXTURE(MigrationProject, "the database comes from --url, else DATABASE_URL, else libpq's variables") {
+    const std::string wrong = db.url() + "&dbname=absent";
+    CHECK(run_holdfast(wrong, {"migrate", "status", "--dir", folder.path()}).exit_code == 1);
+    CHECK(run_holdfast(wrong, {"migrate", "status", "--dir", folder.path(), "--url", db.url()}).exit_code == 0);
+    CHECK(run_holdfast(wrong, {"--url", db.url(), "migrate", "status", "--dir", folder.path()}).exit_code == 0);
+    CHECK(run_command(
+              {{HOLDFAST_PROGRAM, "migrate", "status", "--dir", folder.path()},
+               {"PGHOST=" + db.value("SHOW unix_socket_directories"), "PGUSER=postgres", "PGDATABASE=" + db.name()}})
+              .exit_code == 0);
+}
+
+}  // namespace holdfast::testing

@@ -1,0 +1,7 @@
+-- The fleet.
+-- migrate:up
+CREATE TABLE boats (id integer PRIMARY KEY, name text NOT NULL);
+INSERT INTO boats VALUES (1, 'Søstjerne');
+
+-- migrate:down
+DROP TABLE boats;

@@ -1,0 +1,1 @@
+DROP FUNCTION boat_count CASCADE;

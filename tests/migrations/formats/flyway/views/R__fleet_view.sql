@@ -1,0 +1,1 @@
+CREATE OR REPLACE VIEW fleet AS SELECT boat_count();

@@ -1,0 +1,1 @@
+CREATE INDEX CONCURRENTLY boats_name ON boats (name);

@@ -1,0 +1,6 @@
+-- +goose Up
+CREATE TABLE boats (id integer PRIMARY KEY, name text NOT NULL);
+INSERT INTO boats VALUES (1, 'Søstjerne');
+
+-- +goose Down
+DROP TABLE boats;

@@ -1,0 +1,3 @@
+-- no-transaction
+CREATE INDEX CONCURRENTLY boats_name ON boats (name);
+ANALYZE boats;
