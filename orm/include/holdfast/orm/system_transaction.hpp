@@ -39,21 +39,30 @@ private:
 };
 
 namespace detail {
+
 void transact(Pool& pool, const TransactionOptions& options, const std::function<void(SystemTransaction&)>& work);
+
+/// Gives `loop` a function that runs `work`, and returns the result of its last run.
+template <class Transaction, class Work, class Loop>
+auto keeping_result(Work& work, const Loop& loop) {
+    using Returned = std::remove_cvref_t<std::invoke_result_t<Work&, Transaction&>>;
+    if constexpr (std::is_void_v<Returned>) {
+        loop(std::ref(work));
+    } else {
+        std::optional<Returned> returned;
+        loop([&](Transaction& transaction) { returned.emplace(work(transaction)); });
+        return std::move(*returned);
+    }
 }
+
+}  // namespace detail
 
 /// Runs `work` in a system transaction, commits, and returns its result. After a deadlock, a serialization failure or
 /// a connection lost before COMMIT, `work` runs again, up to 10 times in all; never after `CommitInDoubt`.
 template <class Work>
 auto transact(Pool& pool, const TransactionOptions& options, Work&& work) {
-    using Returned = std::invoke_result_t<Work&, SystemTransaction&>;
-    if constexpr (std::is_void_v<Returned>) {
-        detail::transact(pool, options, std::ref(work));
-    } else {
-        std::optional<Returned> returned;
-        detail::transact(pool, options, [&](SystemTransaction& transaction) { returned.emplace(work(transaction)); });
-        return std::move(*returned);
-    }
+    return detail::keeping_result<SystemTransaction>(work,
+                                                     [&](const auto& once) { detail::transact(pool, options, once); });
 }
 
 }  // namespace holdfast

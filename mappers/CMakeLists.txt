@@ -1,0 +1,1 @@
+holdfast_add_library(mappers USES orm)

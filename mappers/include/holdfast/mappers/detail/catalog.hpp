@@ -1,0 +1,74 @@
+#pragma once
+
+#include <holdfast/mappers/names.hpp>
+#include <holdfast/orm/batch.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// A type with its domains resolved.
+struct CatalogType {
+    std::string sql;      ///< Qualified and quoted, with no length or scale, so that a cast to it never cuts a value.
+    std::string name;     ///< Such as `int4`; for an array, the name of its element's type.
+    char category = 'U';  ///< `pg_type.typcategory`, likewise of the element.
+    bool array = false;
+};
+
+struct CatalogColumn {
+    std::string name;
+    std::string declared_type;  ///< As in CREATE TABLE.
+    CatalogType type;
+    bool nullable = true;
+    bool has_default = false;
+    bool generated = false;  ///< Computed from other columns.
+    bool always_identity = false;
+    bool deterministic = true;  ///< Of its collation.
+    std::string sequence;       ///< Quoted; empty if there is none.
+    std::optional<std::size_t> max_length;
+};
+
+/// A unique index on plain columns, for all rows.
+struct CatalogUnique {
+    std::string name;
+    std::vector<std::string> columns;
+    bool primary = false;
+    bool deferrable = false;
+    bool deferred = false;
+};
+
+struct CatalogTable {
+    TableName name{"", ""};
+    char kind = 'r';            ///< `pg_class.relkind`.
+    bool has_triggers = false;  ///< Other than Holdfast's guard.
+    std::vector<CatalogColumn> columns;
+    std::vector<CatalogUnique> uniques;
+    std::vector<TableName> sources;  ///< The tables under a view.
+};
+
+struct CatalogForeignKey {
+    std::string name;
+    TableName table;
+    std::vector<std::string> columns;
+    TableName target;
+    std::vector<std::string> target_columns;
+    char on_delete;  ///< `pg_constraint.confdeltype`.
+    char on_update;
+    bool deferrable;
+    bool deferred;
+};
+
+struct Catalog {
+    std::vector<std::optional<CatalogTable>> tables;  ///< One for each name asked for.
+    std::vector<CatalogForeignKey> foreign_keys;      ///< All in the database: a cascade can pass through any table.
+};
+
+/// Reads from one snapshot, in one round trip.
+Catalog read_catalog(Executor& executor, const std::vector<TableName>& names);
+
+std::string quote_table(const TableName& name);
+
+}  // namespace holdfast::detail

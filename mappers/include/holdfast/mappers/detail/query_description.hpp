@@ -1,0 +1,74 @@
+#pragma once
+
+// A query as plain data. It starts out with members; `bind` adds the names, and from then on only those count.
+
+#include <holdfast/mappers/detail/members.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast::detail {
+
+enum class Test {
+    all_of,
+    any_of,
+    negation,
+    some_child,
+    equal,
+    less,
+    at_most,
+    greater,
+    at_least,
+    is_null,
+    one_of,
+    like,
+    ilike,
+};
+
+/// With nothing set, it is true of every row.
+struct Predicate {
+    Test test = Test::all_of;
+    MemberPath member{};
+    std::string name{};  ///< The column; for `some_child`, the child table.
+    std::vector<std::string> values{};
+    std::vector<Predicate> operands{};
+};
+
+struct Ordering {
+    MemberPath member{};
+    bool descending = false;
+    std::string name{};
+};
+
+enum class Function { rows, count, sum, min, max };
+
+/// What a query yields: its rows, or one value computed from a column of the root or of a child.
+struct Yield {
+    Function function = Function::rows;
+    MemberPath member{};
+    std::string table{};
+    std::string name{};
+};
+
+struct QueryDescription {
+    Predicate where{};
+    std::vector<Ordering> order{};
+    std::optional<std::size_t> limit{};
+    std::shared_ptr<const void> after{};
+    Yield yield{};
+};
+
+Predicate combine(Test test, Predicate left, Predicate right);
+Predicate negation(Predicate operand);
+
+/// As in C++, NULL equals NULL and nothing else, and has no order.
+Predicate comparison(Test test, MemberPath member, Value value);
+Predicate membership(MemberPath member, std::vector<Value> values);
+
+/// The LIKE pattern that finds `text`, taken literally, anywhere.
+std::string containing(std::string_view text);
+
+}  // namespace holdfast::detail

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <holdfast/mappers/detail/description.hpp>
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace holdfast {
+
+/// Says how a `T` is stored: a root, a child, or a value embedded in one of those. Column names are spelled as in the
+/// catalog, without quotes. A call that is only for roots throws `UsageError` elsewhere; all else is checked when a
+/// `Database` is made.
+template <class T>
+class Mapping {
+public:
+    explicit Mapping(detail::Describer describer) : describer_{std::move(describer)} {}
+
+    /// A key column; call it again for each part of a composite key. A child's key need only be unique in its parent.
+    /// If a sequence or identity is behind the column, a key left at 0 or empty is drawn from it.
+    template <class M, class Owner>
+    Mapping& key(M Owner::*member, std::string_view column) {
+        describer_.bind_key(detail::member_of(member), detail::offset_in<T>(member), detail::value_access<M>, column);
+        return *this;
+    }
+
+    /// An ordinary column. One that the database generates is never written, and is read back after a commit.
+    template <class M, class Owner>
+    Mapping& column(M Owner::*member, std::string_view column) {
+        return bind(member, column, detail::Role::data);
+    }
+
+    /// A column that an insert leaves to its default while the member is empty, and then reads back.
+    template <class M, class Owner>
+    Mapping& defaulted(M Owner::*member, std::string_view column) {
+        static_assert(detail::is_optional<M>,
+                      "a defaulted column needs a std::optional member, so that it can be empty");
+        return bind(member, column, detail::Role::defaulted);
+    }
+
+    /// A root's numeric column that `adjust` can change by a difference.
+    template <class M, class Owner>
+    Mapping& counter(M Owner::*member, std::string_view column) {
+        return bind(member, column, detail::Role::counter);
+    }
+
+    /// A root's integer or timestamp column that moves with each change to the aggregate.
+    /// This and the four stamps are set by Holdfast alone. To see one, also map it with `column`.
+    Mapping& version(std::string_view column) { return managed(column, detail::Role::version); }
+    Mapping& created_by(std::string_view column) { return managed(column, detail::Role::created_by); }
+    Mapping& created_at(std::string_view column) { return managed(column, detail::Role::created_at); }
+    Mapping& modified_by(std::string_view column) { return managed(column, detail::Role::modified_by); }
+    Mapping& modified_at(std::string_view column) { return managed(column, detail::Role::modified_at); }
+
+    /// A child's integer column that keeps the order of the vector. It is renumbered from 1 when that changes.
+    Mapping& position(std::string_view column) { return managed(column, detail::Role::position); }
+
+    /// Rows of `table` that belong to this object through the columns `link`. `describe` gets their `Mapping`.
+    template <class Child, class Owner, class Describe>
+    Mapping& children(std::vector<Child> Owner::*member, const TableName& table, const ColumnNames& link,
+                      Describe describe) {
+        return nested<Child>(child_table<Child>(member, table, link), describe);
+    }
+
+    /// At most one such row. It needs no key of its own if `link` is unique.
+    template <class Child, class Owner, class Describe>
+    Mapping& child(std::optional<Child> Owner::*member, const TableName& table, const ColumnNames& link,
+                   Describe describe) {
+        return nested<Child>(child_table<Child>(member, table, link), describe);
+    }
+
+    /// A many-to-many link table, as the keys in its column `other`. Only one side can own it.
+    template <class K, class Owner>
+    Mapping& links(std::vector<K> Owner::*member, const TableName& table, const ColumnNames& link,
+                   std::string_view other) {
+        child_table<K>(member, table, link).bind_key(detail::member_of(member), 0, detail::value_access<K>, other);
+        return *this;
+    }
+
+    /// A value spread over several columns of this table. `describe` gets its `Mapping`.
+    template <class M, class Owner, class Describe>
+    Mapping& embedded(M Owner::*member, Describe describe) {
+        return nested<M>(describer_.embedded(detail::member_of(member), detail::offset_in<T>(member)), describe);
+    }
+
+    /// The same, empty when all its columns are NULL.
+    template <class M, class Owner, class Describe>
+    Mapping& embedded(std::optional<M> Owner::*member, Describe describe) {
+        return nested<M>(describer_.part(detail::member_of(member), detail::offset_in<T>(member),
+                                         detail::holder_access<std::optional<M>, M>),
+                         describe);
+    }
+
+    /// Single-table inheritance: the variant holds a `Subtype` when the column `discriminator` is `label`. Call it for
+    /// each alternative. Alternatives may share columns; those of the others are NULL.
+    template <class Subtype, class... All, class Owner, class Describe>
+    Mapping& subtype(std::variant<All...> Owner::*member, std::string_view discriminator, std::string_view label,
+                     Describe describe) {
+        return nested<Subtype>(
+            describer_.alternative(detail::member_of(member), detail::offset_in<T>(member),
+                                   detail::holder_access<std::variant<All...>, Subtype>, discriminator, label),
+            describe);
+    }
+
+    /// These mapped members, or the elements of these `links`, hold a `Target`'s key, so `with` can load it alongside.
+    template <class Target, class... Members>
+    Mapping& reference(Members... members) {
+        describer_.refer(typeid(Target), {detail::member_of(members)...}, false);
+        return *this;
+    }
+
+    /// Like `reference`, and this root's offline lock is that of the `Target`. While the key is NULL it has its own.
+    template <class Target, class... Members>
+    Mapping& locked_by(Members... members) {
+        describer_.root("locked_by");
+        describer_.refer(typeid(Target), {detail::member_of(members)...}, true);
+        return *this;
+    }
+
+    /// A root's locking policy, and the lease to use instead of the database's.
+    Mapping& locking(Locking policy, std::optional<std::chrono::milliseconds> lease = std::nullopt) {
+        describer_.root("locking").locking = policy;
+        describer_.root("locking").lease = lease;
+        return *this;
+    }
+
+    /// Rows can be added but never changed or removed, by anyone. Those found are cached and never checked again.
+    Mapping& immutable() {
+        describer_.root("immutable").immutable = true;
+        return *this;
+    }
+
+    /// This entity is never written, as a view never is. A table that is mapped twice needs this on all but one.
+    Mapping& read_only() {
+        describer_.root("read_only").read_only = true;
+        return *this;
+    }
+
+private:
+    template <class M, class Owner>
+    Mapping& bind(M Owner::*member, std::string_view column, detail::Role role) {
+        describer_.bind(detail::member_of(member), detail::offset_in<T>(member), detail::value_access<M>, column, role);
+        return *this;
+    }
+
+    Mapping& managed(std::string_view column, detail::Role role) {
+        describer_.column(column, role);
+        return *this;
+    }
+
+    template <class Element, class Holder, class Owner>
+    detail::Describer child_table(Holder Owner::*member, const TableName& table, const ColumnNames& link) {
+        return describer_.child({detail::member_of(member), detail::offset_in<T>(member),
+                                 &detail::holder_access<Holder, Element>, detail::is_optional<Holder>},
+                                typeid(Element), table, link);
+    }
+
+    template <class Inner, class Describe>
+    Mapping& nested(detail::Describer describer, Describe& describe) {
+        Mapping<Inner> inner{std::move(describer)};
+        describe(inner);
+        return *this;
+    }
+
+    detail::Describer describer_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,113 @@
+#include <holdfast/mappers/model.hpp>
+#include <holdfast/orm/errors.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast {
+
+TableName::TableName(const std::string& dotted) {
+    const std::size_t dot = dotted.find('.');
+    schema = dot == std::string::npos ? "" : dotted.substr(0, dot);
+    table = dot == std::string::npos ? dotted : dotted.substr(dot + 1);
+}
+
+detail::Describer Model::add(const TableName& table, const std::type_info& type, detail::Object (*create)()) {
+    return detail::Describer{
+        roots_.emplace_back(detail::TableDescription{.name = table, .type = &type, .create = create})};
+}
+
+namespace detail {
+
+void Describer::bind(Member member, std::ptrdiff_t offset, const ValueAccess& access, std::string_view column,
+                     Role role) {
+    const std::size_t index = this->column(column, role);
+    table_->columns[index].bindings.push_back({{place_.part, place_.offset + offset}, &access, path_to(member)});
+}
+
+void Describer::bind_key(Member member, std::ptrdiff_t offset, const ValueAccess& access, std::string_view column) {
+    if (place_.part) {
+        throw UsageError{
+            fmt::format("Cannot map {}.{} as a key: it is in a value that may be absent.", table_->name.str(), column)};
+    }
+    bind(member, offset, access, column, Role::data);
+    table_->key.push_back(this->column(column, Role::data));
+}
+
+std::size_t Describer::column(std::string_view name, Role role) {
+    std::vector<ColumnDescription>& columns = table_->columns;
+    auto found = std::find_if(columns.begin(), columns.end(), [&](const auto& column) { return column.name == name; });
+    if (found == columns.end()) {
+        found = columns.insert(found, {std::string{name}});
+    }
+    if (role != Role::data) {
+        if (found->role != Role::data && found->role != role) {
+            throw UsageError{fmt::format("Cannot map {}.{} in two roles. Keep one.", table_->name.str(), name)};
+        }
+        found->role = role;
+    }
+    return static_cast<std::size_t>(found - columns.begin());
+}
+
+void Describer::refer(const std::type_info& target, std::initializer_list<Member> members, bool locks) {
+    ReferenceDescription& reference = table_->references.emplace_back(ReferenceDescription{&target, {}, locks});
+    for (const Member& member : members) {
+        reference.members.push_back(path_to(member));
+    }
+}
+
+Describer Describer::embedded(Member member, std::ptrdiff_t offset) const {
+    Describer inner = *this;
+    inner.place_.offset += offset;
+    inner.path_ = path_to(member);
+    return inner;
+}
+
+Describer Describer::part(Member member, std::ptrdiff_t offset, const HolderAccess& access) {
+    Describer inner = embedded(member, offset);
+    table_->parts.push_back({inner.place_, &access});
+    inner.place_ = {table_->parts.size() - 1, 0};
+    return inner;
+}
+
+Describer Describer::alternative(Member member, std::ptrdiff_t offset, const HolderAccess& access,
+                                 std::string_view column, std::string_view label) {
+    Describer inner = part(member, offset, access);
+    table_->parts.back().discriminator = this->column(column, Role::discriminator);
+    table_->parts.back().label = label;
+    return inner;
+}
+
+Describer Describer::child(const Collection& collection, const std::type_info& type, const TableName& name,
+                           const ColumnNames& link) {
+    if (!path_.empty()) {
+        throw UsageError{
+            fmt::format("Cannot map {} as children of an embedded value. Hold them in the entity itself.", name.str())};
+    }
+    TableDescription& table =
+        table_->children.emplace_back(TableDescription{.name = name, .type = &type, .collection = collection});
+    Describer inner{table};
+    for (const std::string& column : link.names) {
+        table.link.push_back(inner.column(column, Role::data));
+    }
+    return inner;
+}
+
+TableDescription& Describer::root(std::string_view call) {
+    if (table_->collection || !path_.empty()) {
+        throw UsageError{
+            fmt::format("Cannot call {}() here in {}: it applies to a whole aggregate. Call it on the root.", call,
+                        table_->name.str())};
+    }
+    return *table_;
+}
+
+MemberPath Describer::path_to(Member member) const {
+    MemberPath path = path_;
+    path.push_back(member);
+    return path;
+}
+
+}  // namespace detail
+}  // namespace holdfast

@@ -1,0 +1,191 @@
+#include <holdfast/mappers/detail/loads.hpp>
+#include <holdfast/mappers/detail/queries.hpp>
+#include <holdfast/mappers/detail/tuples.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+// Each table's rows are a CTE, r0, r1 and so on. The statement returns their union: first the CTE's number, then a
+// range of columns for each CTE, which is NULL in the rows of the others. A lone table needs none of that.
+
+namespace holdfast::detail {
+namespace {
+
+std::string node_columns(std::size_t node, const Columns& columns) {
+    std::string list;
+    for (const std::size_t column : columns) {
+        list += fmt::format("{}r{}.c{}", list.empty() ? "" : ", ", node, column);
+    }
+    return list;
+}
+
+std::string whole_row(const Table& table) {
+    return column_list(table, all_columns(table), "t");
+}
+
+void attach(const Table& child, std::size_t collection, std::vector<Record> rows, std::vector<Record>& parents) {
+    if (parents.size() == 1) {
+        parents.front().children[collection] = std::move(rows);
+        return;
+    }
+    const Table& parent = *child.parent;
+    std::unordered_map<Value, Record*> by_key;
+    by_key.reserve(parents.size());
+    for (Record& record : parents) {
+        by_key.emplace(key_in(record.values, child.parent_columns, parent, child.parent_columns), &record);
+    }
+    for (Record& row : rows) {
+        by_key.at(key_in(row.values, child.link(), parent, child.parent_columns))
+            ->children[collection]
+            .push_back(std::move(row));
+    }
+}
+
+}  // namespace
+
+Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with) {
+    std::vector<std::vector<Value>> parts;
+    parts.reserve(keys.size());
+    Tuples tuples{table, table.identity};
+    const Columns in_order = first_columns(table.identity.size());
+    for (const std::string& key : keys) {
+        tuples.add(parts.emplace_back(key_parts(table, key)), in_order);
+    }
+    build(table,
+          fmt::format("SELECT {} FROM {} t, {} WHERE {}", whole_row(table), table.quoted,
+                      tuples.relation(statement_, {0, keys.size()}), matches_tuple(table, table.identity)),
+          {}, with);
+}
+
+Load::Load(const Table& table, const QueryDescription& bound, const std::vector<MemberPath>& with) {
+    build(table, select_sql(statement_, table, bound, whole_row(table)), bound.order, with);
+}
+
+void Load::build(const Table& table, const std::string& roots, const std::vector<Ordering>& order,
+                 const std::vector<MemberPath>& with) {
+    if (table.children.empty() && with.empty()) {
+        nodes_.push_back({&table, 0});
+        statement_.sql = roots;
+        return;
+    }
+    std::string& text = statement_.sql;
+    add_family(table, roots, text);
+    for (const MemberPath& member : with) {
+        follow(member, text);
+    }
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+        text.append(node == 0 ? " " : " UNION ALL ").append(branch(node));
+    }
+    text += " ORDER BY 1";
+    const auto sort_by = [&](const Node& node, std::size_t column) {
+        text.append(", ").append(std::to_string(node.first_column + column + 1));
+    };
+    for (const Ordering& ordering : order) {
+        sort_by(nodes_.front(), *table.named(ordering.name));
+        text += ordering.descending ? " DESC" : "";
+    }
+    for (const Node& node : nodes_) {
+        if (const std::optional<std::size_t> position = node.table->with_role(Role::position)) {
+            sort_by(node, *position);
+        }
+        for (const std::size_t column : node.table->parent != nullptr ? node.table->description->key : Columns{}) {
+            sort_by(node, column);
+        }
+    }
+}
+
+std::size_t Load::add_family(const Table& table, const std::string& rows, std::string& definitions) {
+    const std::size_t node = nodes_.size();
+    nodes_.push_back({&table, node == 0 ? 1 : nodes_.back().first_column + nodes_.back().table->columns.size()});
+    definitions += fmt::format("{} r{}({}) AS ({})", node == 0 ? "WITH" : ",", node,
+                               tuple_list(0, table.columns.size(), ""), rows);
+    for (const Table* child : table.children) {
+        const std::size_t child_node =
+            add_family(*child,
+                       fmt::format("SELECT {} FROM {} t, r{} WHERE ({}) = ({})", whole_row(*child), child->quoted, node,
+                                   column_list(*child, child->link(), "t"), node_columns(node, child->parent_columns)),
+                       definitions);
+        nodes_[node].children.push_back(child_node);
+    }
+    return node;
+}
+
+void Load::follow(const MemberPath& member, std::string& definitions) {
+    // From the latest node back, so that naming a reference twice goes two steps along it.
+    for (std::size_t node = nodes_.size(); node-- > 0;) {
+        const Table& holder = *nodes_[node].table;
+        for (const Table* declarer : {&holder, holder.parent != nullptr ? holder.parent : &holder}) {
+            for (const Reference& reference : declarer->references) {
+                if (reference.table == &holder &&
+                    std::find(reference.members.begin(), reference.members.end(), member) != reference.members.end()) {
+                    const Table& target = *reference.target;
+                    add_family(target,
+                               fmt::format("SELECT {} FROM {} t WHERE ({}) IN (SELECT {} FROM r{})", whole_row(target),
+                                           target.quoted, column_list(target, target.identity, "t"),
+                                           node_columns(node, reference.columns), node),
+                               definitions);
+                    return;
+                }
+            }
+        }
+    }
+    const std::string& name = nodes_.front().table->name;
+    throw UsageError{
+        fmt::format("Cannot load {} with a member that is no reference. Declare it with reference<Target>().", name),
+        {.table = name}};
+}
+
+std::string Load::branch(std::size_t node) const {
+    std::string text = fmt::format("SELECT {}", node);
+    for (std::size_t other = 0; other < nodes_.size(); ++other) {
+        if (other == node) {
+            text += ", *";
+            continue;
+        }
+        for (const Column& column : nodes_[other].table->columns) {
+            text.append(", NULL::").append(column.catalog.type.sql);
+        }
+    }
+    return text + fmt::format(" FROM r{}", node);
+}
+
+std::vector<LoadedRows> Load::read(const Result& result) const {
+    std::vector<std::vector<Record>> records(nodes_.size());
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        const std::size_t index = nodes_.size() == 1 ? 0 : result.get<std::size_t>(row, 0);
+        const Node& node = nodes_[index];
+        Record& record = records[index].emplace_back();
+        record.children.resize(node.children.size());
+        record.values.reserve(node.table->columns.size());
+        for (std::size_t column = 0; column < node.table->columns.size(); ++column) {
+            record.values.emplace_back(result.cell(row, node.first_column + column));
+        }
+    }
+    std::vector<LoadedRows> loaded;
+    for (std::size_t index = nodes_.size(); index-- > 0;) {
+        const Node& node = nodes_[index];
+        for (std::size_t collection = 0; collection < node.children.size(); ++collection) {
+            attach(*node.table->children[collection], collection, std::move(records[node.children[collection]]),
+                   records[index]);
+        }
+        if (node.table->parent == nullptr) {
+            loaded.insert(loaded.begin(), {node.table, std::move(records[index])});
+        }
+    }
+    return loaded;
+}
+
+std::vector<Result> run_reads(const Source& source, std::vector<Statement> statements) {
+    return source.executor->run({.statements = std::move(statements),
+                                 .options = {Isolation::repeatable_read, true, source.settings},
+                                 .keeps_session = true});
+}
+
+Result run_read(const Source& source, Statement statement) {
+    std::vector<Statement> statements;
+    statements.push_back(std::move(statement));
+    return run_reads(source, std::move(statements)).front();
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,127 @@
+#include <holdfast/mappers/detail/loads.hpp>
+#include <holdfast/mappers/detail/objects.hpp>
+#include <holdfast/mappers/detail/queries.hpp>
+#include <holdfast/mappers/detail/schema.hpp>
+#include <holdfast/mappers/detail/tuples.hpp>
+#include <holdfast/mappers/reader.hpp>
+#include <holdfast/orm/detail/digest.hpp>
+
+#include <fmt/core.h>
+
+namespace holdfast {
+namespace {
+
+void pour_rows(const detail::Table& table, const Result& rows, const detail::Sink& sink) {
+    sink.expect(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        detail::populate(table, rows, row, sink.next());
+    }
+}
+
+/// Loads the aggregates whose keys a cursor gave, and pours them in its order.
+void pour_aggregates(const detail::Table& table, const Result& key_rows, const detail::Source& source,
+                     const detail::Sink& sink) {
+    std::vector<std::string> keys;
+    for (std::size_t row = 0; row < key_rows.size(); ++row) {
+        detail::Record record{std::vector<Value>(table.columns.size())};
+        for (std::size_t part = 0; part < table.identity.size(); ++part) {
+            record.values[table.identity[part]] = key_rows.cell(row, part);
+        }
+        keys.push_back(detail::key_of(table, record));
+    }
+    const detail::Load load{table, keys};
+    const std::vector<detail::LoadedRows> loaded = load.read(detail::run_read(source, load.statement()));
+    const detail::RowsByKey by_key{table, loaded.front().records};
+    sink.expect(keys.size());
+    for (const std::string& key : keys) {
+        if (const detail::Record* record = by_key.find(key)) {
+            detail::populate(table, *record, sink.next());
+        }
+    }
+}
+
+}  // namespace
+
+Reader::Reader(std::shared_ptr<const detail::Schema> schema, detail::Source source)
+    : schema_{std::move(schema)}, source_{std::move(source)} {}
+
+Result Reader::query(const Statement& statement) const {
+    return source_.executor
+        ->run({.statements = {statement}, .options = {.read_only = true, .settings = source_.settings}})
+        .front();
+}
+
+bool Reader::load(const std::type_info& type, const Key& key, void* object, bool required) const {
+    const detail::Table& table = schema_->root(type);
+    const std::optional<std::string> wanted = detail::key_of(table, key);
+    std::optional<detail::Record> record = wanted ? schema_->cache().find(source_, table, *wanted) : std::nullopt;
+    if (wanted && !record) {
+        const detail::Load load{table, {&*wanted, 1}};
+        if (std::vector<detail::Record> found =
+                std::move(load.read(detail::run_read(source_, load.statement())).front().records);
+            !found.empty()) {
+            record = std::move(found.front());
+            schema_->cache().keep(source_, table, *wanted, *record);
+        }
+    }
+    if (record) {
+        detail::populate(table, *record, object);
+    } else if (required) {
+        detail::throw_not_found(table, wanted);
+    }
+    return record.has_value();
+}
+
+void Reader::load(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink) const {
+    const detail::Table& table = schema_->root(type);
+    const detail::Load load{table, detail::bind_query(table, query)};
+    const Result result = detail::run_read(source_, load.statement());
+    if (table.children.empty()) {
+        pour_rows(table, result, sink);
+        return;
+    }
+    const std::vector<detail::LoadedRows> loaded = load.read(result);
+    sink.expect(loaded.front().records.size());
+    for (const detail::Record& record : loaded.front().records) {
+        detail::populate(table, record, sink.next());
+    }
+}
+
+void Reader::stream(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink,
+                    const std::function<void()>& drain) const {
+    const detail::Table& table = schema_->root(type);
+    detail::Source source = source_;
+    if (source.pool) {
+        source = {std::make_shared<SystemTransaction>(
+                      *source_.pool, TransactionOptions{Isolation::repeatable_read, true, source_.settings}),
+                  nullptr};
+    }
+    const bool flat = table.children.empty();
+    const std::string cursor = "holdfast_" + detail::random_id();
+    Statement declare{.prepare = false};
+    declare.sql = fmt::format(
+        "DECLARE {} NO SCROLL CURSOR FOR {}", cursor,
+        detail::select_sql(declare, table, detail::bind_query(table, query),
+                           detail::column_list(table, flat ? detail::all_columns(table) : table.identity, "t")));
+    detail::run_read(source, declare);
+    const Statement fetch{"FETCH 1000 FROM " + cursor, {}, false};
+    for (Result rows = detail::run_read(source, fetch); !rows.empty(); rows = detail::run_read(source, fetch)) {
+        if (flat) {
+            pour_rows(table, rows, sink);
+        } else {
+            pour_aggregates(table, rows, source, sink);
+        }
+        drain();
+    }
+    detail::run_read(source, {"CLOSE " + cursor, {}, false});
+}
+
+Value Reader::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const {
+    const detail::Table& table = schema_->root(type);
+    query.yield = std::move(yield);
+    Statement statement;
+    statement.sql = detail::yield_sql(statement, table, detail::bind_query(table, std::move(query)));
+    return detail::run_read(source_, std::move(statement)).get<Value>();
+}
+
+}  // namespace holdfast

@@ -1,0 +1,106 @@
+#include <holdfast/mappers/detail/tuples.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace holdfast::detail {
+
+std::string add_parameter(Statement& statement, Value value, std::string_view type) {
+    statement.parameters.push_back(std::move(value));
+    return fmt::format("${}::{}", statement.parameters.size(), type);
+}
+
+Tuples::Tuples(const Table& table, const Columns& columns) {
+    for (const std::size_t column : columns) {
+        casts_.push_back(&table.columns[column].cast);
+    }
+}
+
+void Tuples::add(const std::vector<Value>& values, const Columns& columns) {
+    for (const std::size_t column : columns) {
+        add(values[column]);
+    }
+}
+
+std::vector<Tuples::Slice> Tuples::slices() const {
+    constexpr std::size_t few = 8;
+    constexpr std::size_t most_per_statement = 5000;
+    const std::size_t step = size() <= few ? 1 : most_per_statement;
+    std::vector<Slice> slices;
+    for (std::size_t first = 0; first < size(); first += step) {
+        slices.push_back({first, std::min(step, size() - first)});
+    }
+    return slices;
+}
+
+std::string Tuples::relation(Statement& statement, Slice slice) const {
+    const std::size_t width = casts_.size();
+    std::string values;
+    std::string arrays;
+    for (std::size_t column = 0; column < width; ++column) {
+        if (slice.count == 1) {
+            const ValueView cell = cells_[slice.first * width + column];
+            values += fmt::format("{} AS c{}, ", add_parameter(statement, Value{cell}, *casts_[column]), column);
+            continue;
+        }
+        // As text[], since a column may itself be an array.
+        ArrayLiteral array;
+        for (std::size_t row = slice.first; row < slice.first + slice.count; ++row) {
+            array.add(cells_[row * width + column]);
+        }
+        values += fmt::format("c{}::{} AS c{}, ", column, *casts_[column], column);
+        arrays += (column == 0 ? "" : ", ") + add_parameter(statement, std::move(array).finish(), "text[]");
+    }
+    if (slice.count == 1) {
+        return fmt::format("(SELECT {}1 AS n) u", values);
+    }
+    statement.prepare = false;
+    return fmt::format("(SELECT {}n FROM unnest({}) WITH ORDINALITY a({}, n)) u", values, arrays,
+                       tuple_list(0, width, ""));
+}
+
+std::string column_list(const Table& table, const Columns& columns, std::string_view alias) {
+    std::string list;
+    for (const std::size_t column : columns) {
+        list.append(list.empty() ? "" : ", ")
+            .append(alias)
+            .append(alias.empty() ? "" : ".")
+            .append(table.columns[column].quoted);
+    }
+    return list;
+}
+
+std::string tuple_list(std::size_t first, std::size_t count, std::string_view alias) {
+    std::string list;
+    for (std::size_t index = first; index < first + count; ++index) {
+        list.append(list.empty() ? "" : ", ")
+            .append(alias)
+            .append(alias.empty() ? "c" : ".c")
+            .append(std::to_string(index));
+    }
+    return list;
+}
+
+std::string matches_tuple(const Table& table, const Columns& columns) {
+    return fmt::format("({}) = ({})", column_list(table, columns, "t"), tuple_list(0, columns.size()));
+}
+
+Columns first_columns(std::size_t count) {
+    Columns columns(count);
+    std::iota(columns.begin(), columns.end(), 0);
+    return columns;
+}
+
+Columns without(Columns columns, const Columns& left_out) {
+    std::erase_if(columns, [&](std::size_t column) { return contains(left_out, column); });
+    return columns;
+}
+
+Columns operator+(Columns left, const Columns& right) {
+    left.insert(left.end(), right.begin(), right.end());
+    return left;
+}
+
+}  // namespace holdfast::detail
