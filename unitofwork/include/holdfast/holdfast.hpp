@@ -1,0 +1,6 @@
+#pragma once
+
+// All that an application needs. Migrations and libpqxx have headers of their own.
+
+#include <holdfast/unitofwork/database.hpp>
+#include <holdfast/unitofwork/registry.hpp>

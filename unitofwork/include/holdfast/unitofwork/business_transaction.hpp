@@ -1,0 +1,267 @@
+#pragma once
+
+#include <holdfast/mappers/key.hpp>
+#include <holdfast/mappers/query.hpp>
+#include <holdfast/mappers/tracked.hpp>
+#include <holdfast/orm/system_transaction.hpp>
+#include <holdfast/unitofwork/changes.hpp>
+#include <holdfast/unitofwork/etag.hpp>
+#include <holdfast/unitofwork/load_options.hpp>
+#include <holdfast/unitofwork/lock_target.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace holdfast {
+
+namespace detail {
+struct Context;
+
+enum class Use { none, read, edit };
+
+template <class T>
+struct WithoutTracking {
+    using Type = T;
+};
+template <class T>
+struct WithoutTracking<Tracked<T>> {
+    using Type = T;
+};
+template <class T>
+using Untracked = typename WithoutTracking<T>::Type;
+
+}  // namespace detail
+
+/// One user's piece of work, over any number of requests. It commits as if it had run alone at that instant, or not at
+/// all. Between calls it holds no connection. For one thread at a time; get one from a `Database`.
+///
+/// There is one object for each aggregate, which lives as long as the transaction. Loading takes the offline locks that
+/// the mapping declares, and so can throw `LockDenied`. No error loses an edit. After `suspend`, `abandon` or a
+/// successful `commit`, all but reading what is already loaded is a `UsageError`.
+class BusinessTransaction {
+public:
+    explicit BusinessTransaction(std::unique_ptr<detail::Context> context);
+    BusinessTransaction(BusinessTransaction&& other) noexcept;
+    BusinessTransaction& operator=(BusinessTransaction&& other) noexcept;
+
+    /// Stores nothing. Frees, as best it can, the locks that no stored draft records.
+    ~BusinessTransaction();
+
+    // Reading. All that these return, and every row that they find missing, is checked again at the commit.
+
+    /// Throws `NotFound`.
+    template <class T>
+    const T& read(const Key& key, const LoadOptions& options = {}) & {
+        return *static_cast<const T*>(fetch(typeid(T), {&key, 1}, detail::Use::read, options).front());
+    }
+
+    /// Null if there is no such row.
+    template <class T>
+    const T* find(const Key& key, const LoadOptions& options = {}) & {
+        return static_cast<const T*>(fetch(typeid(T), {&key, 1}, detail::Use::read, options, false).front());
+    }
+
+    /// One for each of `keys`, in one round trip. Throws `NotFound`.
+    template <class T, class Keys = std::initializer_list<Key>>
+    Rows<const T> read_all(const Keys& keys, const LoadOptions& options = {}) & {
+        return Rows<const T>{
+            fetch(typeid(T), std::vector<Key>(std::begin(keys), std::end(keys)), detail::Use::read, options)};
+    }
+
+    /// Matches the stored rows, not the edits. Returns the tracked objects, less those removed.
+    template <class T>
+    Rows<const T> select(const Query<T>& query = {}, const LoadOptions& options = {}) & {
+        return Rows<const T>{fetch(typeid(T), query.description(), detail::Use::read, options)};
+    }
+
+    /// These four are like `Reader`'s, and see the stored rows alone.
+    template <class T>
+    std::int64_t count(const Query<T>& query = {}) & {
+        return from_value<std::int64_t>(compute(typeid(T), query.description(), {detail::Function::count}));
+    }
+    template <class Root = void, class M, class Owner>
+    detail::Sum<M> sum(M Owner::*member, const Query<detail::Queried<Root, Owner>>& query = {}) & {
+        return from_value<detail::Sum<M>>(compute(query, detail::Function::sum, member));
+    }
+    template <class Root = void, class M, class Owner>
+    std::optional<detail::Plain<M>> min(M Owner::*member, const Query<detail::Queried<Root, Owner>>& query = {}) & {
+        return from_value<std::optional<detail::Plain<M>>>(compute(query, detail::Function::min, member));
+    }
+    template <class Root = void, class M, class Owner>
+    std::optional<detail::Plain<M>> max(M Owner::*member, const Query<detail::Queried<Root, Owner>>& query = {}) & {
+        return from_value<std::optional<detail::Plain<M>>>(compute(query, detail::Function::max, member));
+    }
+
+    /// The tag of the aggregate as it was loaded or, after a commit, stored. Throws `UsageError` for a new one.
+    template <class T>
+    ETag etag(const T& object) & {
+        return etag_of(typeid(detail::Untracked<T>), static_cast<const detail::Untracked<T>*>(&object));
+    }
+
+    // Changing. Each is a `UsageError` on a read-only entity, and all but `add` on an immutable one.
+
+    /// Throws `NotFound`. Whatever differs from the loaded state at the commit is written.
+    template <class T>
+    Tracked<T>& edit(const Key& key, const LoadOptions& options = {}) & {
+        return detail::tracked<T>(fetch(typeid(T), {&key, 1}, detail::Use::edit, options).front());
+    }
+
+    /// If the aggregate has changed since `etag`, it is `validate` and `commit` that throw the `Conflict`, so that the
+    /// typed values are there to merge and a double click is recognised first.
+    template <class T>
+    Tracked<T>& edit(const Key& key, const ETag& etag, const LoadOptions& options = {}) & {
+        Tracked<T>& object = edit<T>(key, options);
+        expect(typeid(T), key, etag);
+        return object;
+    }
+
+    /// Like `select`, to edit.
+    template <class T>
+    Rows<T> edit_all(const Query<T>& query = {}, const LoadOptions& options = {}) & {
+        return Rows<T>{fetch(typeid(T), query.description(), detail::Use::edit, options)};
+    }
+
+    /// An unset key is drawn from its sequence at once; children's follow at `suspend` or `commit`. Any other key must
+    /// be set by now. Throws `UsageError` if this transaction already has an object with that key.
+    template <class T>
+    Tracked<T>& add(T object) & {
+        return detail::tracked<T>(adopt(typeid(T), detail::track(std::move(object))));
+    }
+
+    /// Removes the aggregate with its children. Throws `NotFound`.
+    template <class T>
+    void remove(const Key& key, const std::optional<ETag>& etag = std::nullopt) & {
+        remove(typeid(T), key, etag);
+    }
+
+    /// Changes a counter by a difference, without loading, locking or moving the version. The object, if loaded, shows
+    /// it after the commit. That throws `ConstraintViolation` if the result is outside `bounds`.
+    template <class Root = void, class M, class Owner>
+    void adjust(M Owner::*counter, const Key& key, const Decimal& difference, const Bounds& bounds = {}) & {
+        adjust(typeid(detail::Queried<Root, Owner>), key, detail::member_of(counter), {{}, difference, bounds});
+    }
+
+    /// Has the commit give this integer member of an added or edited root the next number of `series`, which starts
+    /// at 1 and has no gaps. The object shows it after the commit.
+    template <class T, class M, class Owner>
+    void assign_number(T& object, M Owner::*member, const std::string& series) & {
+        assign_number(typeid(detail::Untracked<T>), static_cast<detail::Untracked<T>*>(&object),
+                      detail::member_of(member), series);
+    }
+
+    /// The new aggregates, and the stored ones opened with `edit`, in the order in which they were met.
+    template <class T>
+    Rows<T> added() & {
+        return Rows<T>{opened(typeid(T), true)};
+    }
+    template <class T>
+    Rows<T> edited() & {
+        return Rows<T>{opened(typeid(T), false)};
+    }
+
+    /// What a commit would write now. Gives new children their keys.
+    std::vector<PendingChange> changes() &;
+
+    // Offline locks, besides those that the mapping declares.
+
+    /// Takes all the locks or none. Throws `LockDenied`, or `NotFound` for an aggregate that does not exist.
+    void lock_all(const std::vector<LockTarget>& targets, const LockOptions& options = {}) &;
+    void lock(const std::string& name, const LockOptions& options = {}) & { lock_all({LockTarget{name}}, options); }
+    template <class T>
+    void lock(const Key& key, const LockOptions& options = {}) & {
+        lock_all({aggregate<T>(key)}, options);
+    }
+
+    /// Frees a lock before the commit. An edit that the mapping wants it for cannot be committed until `relock`.
+    void unlock(const LockTarget& target) &;
+    template <class T>
+    void unlock(const Key& key) & {
+        unlock(aggregate<T>(key));
+    }
+
+    /// Starts every live lease afresh, as `suspend` and `resume` do. Then throws `LockLost` if any had ended.
+    void renew_locks() &;
+
+    /// After `LockLost`: takes the locks again, without waiting, or throws `LockDenied`. The edits stay, and the commit
+    /// finds out whether anyone wrote meanwhile.
+    void relock() &;
+
+    /// The locks held, as last heard from the server.
+    std::vector<Lock> locks() &;
+
+    // Your own work at the commit.
+
+    /// Runs after the writes, in the commit's round trip and system transaction. A draft keeps it.
+    void execute_at_commit(Statement statement) &;
+
+    /// Runs after those, in the same system transaction, at the cost of extra round trips. It may run more than once.
+    /// A draft cannot keep this or `after_commit`, so `suspend` refuses while either is set.
+    void during_commit(std::function<void(SystemTransaction&)> work) &;
+
+    /// Runs once the commit is confirmed. If actions throw, all still run, and `commit` then throws an `Error` that
+    /// says `Stored::yes` and has the first exception nested in it.
+    void after_commit(std::function<void()> action) &;
+
+    // Ending.
+
+    /// Throws what `commit` would for stale data, a lost lock or an earlier commit, but writes and locks nothing.
+    void validate() &;
+
+    /// Stores everything or nothing, in one round trip. Throws `Conflict`, `LockDenied`, `LockLost`,
+    /// `ConstraintViolation`, `AlreadyCommitted`, `Unavailable` or `CommitInDoubt`; after any it can be called again.
+    void commit() &;
+
+    /// Stores the work as a draft, and returns its id, which is the same each time. An empty `title` keeps the last.
+    /// Throws `Conflict` if the draft was suspended from elsewhere or discarded, or `AlreadyCommitted`.
+    std::string suspend(const std::string& title = {}) &;
+
+    /// Deletes the draft, if there is one, and frees all locks. Throws `AlreadyCommitted` if it is too late.
+    void abandon() &;
+
+    // After a conflict.
+
+    /// Moves the work onto what is stored now, by a three-way merge, and returns `clashes()`. Roots stay where they
+    /// are, but the children of a changed aggregate are made anew. Check your rules again afterwards.
+    std::vector<Clash> rebase() &;
+
+    /// What still has to be resolved or accepted before the commit.
+    std::vector<Clash> clashes() &;
+
+    /// These two take a clash's id. They throw `NotFound` if it is not open, and `UsageError` for the wrong kind.
+    void resolve(const std::string& clash, Resolution resolution) &;
+    void accept(const std::string& clash) &;
+
+    const std::string& user() &;
+
+private:
+    template <class T, class M, class Owner>
+    Value compute(const Query<T>& query, detail::Function function, M Owner::*member) {
+        return compute(typeid(T), query.description(), {function, {detail::member_of(member)}});
+    }
+
+    std::vector<void*> fetch(const std::type_info& type, std::span<const Key> keys, detail::Use use,
+                             const LoadOptions& options, bool required = true);
+    std::vector<void*> fetch(const std::type_info& type, const detail::QueryDescription& query, detail::Use use,
+                             const LoadOptions& options);
+    Value compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield);
+    ETag etag_of(const std::type_info& type, const void* object);
+    void expect(const std::type_info& type, const Key& key, const ETag& etag);
+    void* adopt(const std::type_info& type, detail::Object object);
+    void remove(const std::type_info& type, const Key& key, const std::optional<ETag>& etag);
+    void adjust(const std::type_info& type, const Key& key, detail::Member counter, Adjustment adjustment);
+    void assign_number(const std::type_info& type, const void* object, detail::Member member,
+                       const std::string& series);
+    std::vector<void*> opened(const std::type_info& type, bool added);
+
+    detail::Context& context();
+    detail::Context& open_context();
+
+    std::unique_ptr<detail::Context> context_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <holdfast/mappers/model.hpp>
+#include <holdfast/mappers/reader.hpp>
+#include <holdfast/offline_locks/lock_manager.hpp>
+#include <holdfast/unitofwork/business_transaction.hpp>
+#include <holdfast/unitofwork/drafts.hpp>
+#include <holdfast/unitofwork/options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace holdfast {
+
+namespace detail {
+struct Core;
+}
+
+/// A model on one database, with a pool of connections. Thread-safe and fork-safe; copies share everything.
+/// As a `Reader` it loads untracked copies.
+class Database : public Reader {
+public:
+    /// Connects, installs Holdfast's own tables if they are missing, and checks the model against the catalog.
+    /// Throws `Unavailable`, or one `UsageError` that lists every mismatch.
+    Database(const std::string& url, const Model& model, DatabaseOptions options = {});
+
+    /// Makes no round trip. `user` is named in locks, stamps and receipts, and must not be empty.
+    [[nodiscard]] BusinessTransaction begin(const std::string& user, BeginOptions options = {}) const;
+
+    /// Takes up a draft as it was last suspended, and renews its live leases. Throws `NotFound` if it is unknown,
+    /// expired or another user's, `AlreadyCommitted`, or `ValueError` if it cannot be read; it then stays stored.
+    [[nodiscard]] BusinessTransaction resume(const std::string& draft, const std::string& user) const;
+
+    /// Runs `work` in a new business transaction, commits, and returns a copy of its result. After a `Conflict` it
+    /// pauses for a random, growing time and starts over, and throws the last one when the attempts are used up.
+    template <class Work>
+    auto retry(const std::string& user, Work&& work, const RetryOptions& options = {}) const {
+        return detail::keeping_result<BusinessTransaction>(
+            work, [&](const auto& once) { run_with_retries(user, once, options); });
+    }
+
+    /// Runs `work` in a plain system transaction, as `holdfast::transact` does.
+    template <class Work>
+    auto transact(const TransactionOptions& options, Work&& work) const {
+        return holdfast::transact(pool(), options, work);
+    }
+
+    /// A reader inside `transaction`, which must outlive it.
+    Reader within(SystemTransaction& transaction) const;
+
+    /// A reader whose every load has these settings.
+    Reader with_settings(Settings settings) const;
+
+    /// Inserts all the aggregates of a range, or none, through COPY and in constant memory. Returns how many. It holds
+    /// the table's gate meanwhile, and leaves no receipt: after `CommitInDoubt`, look before you repeat it.
+    template <class T, class Range>
+    std::size_t import(const std::string& user, Range&& objects, const Settings& settings = {}) const {
+        std::vector<T> chunk;
+        auto next = std::begin(objects);
+        return import(typeid(T), user, settings, [&](std::size_t size) {
+            chunk.clear();
+            chunk.reserve(size);
+            std::vector<void*> addresses;
+            for (; chunk.size() < size && next != std::end(objects); ++next) {
+                addresses.push_back(&chunk.emplace_back(*next));
+            }
+            return addresses;
+        });
+    }
+
+    /// What was committed under this user's idempotency key, if anything was.
+    std::optional<Receipt> receipt(const std::string& user, const std::string& idempotency_key) const;
+
+    /// Makes `number` the next that `assign_number` gives in `series`, unless the series is already past it.
+    void start_numbers_at(const std::string& series, std::int64_t number) const;
+
+    /// The name of an aggregate's own lock, for a `LockFilter`.
+    template <class T>
+    std::string resource(const Key& key) const {
+        return resource(typeid(T), key);
+    }
+
+    const LockManager& locks() const noexcept;
+    Drafts drafts() const;
+    Pool& pool() const noexcept;
+
+private:
+    explicit Database(std::shared_ptr<const detail::Core> core);
+
+    void run_with_retries(const std::string& user, const std::function<void(BusinessTransaction&)>& work,
+                          const RetryOptions& options) const;
+    std::size_t import(const std::type_info& type, const std::string& user, const Settings& settings,
+                       const std::function<std::vector<void*>(std::size_t)>& next_chunk) const;
+    std::string resource(const std::type_info& type, const Key& key) const;
+
+    std::shared_ptr<const detail::Core> core_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <holdfast/orm/pool.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast {
+
+struct Draft {
+    std::string id{};
+    std::string user{};
+    std::string title{};
+    std::string owner{};  ///< Of its locks.
+    Timestamp suspended_at{};
+    Timestamp expires_at{};
+    std::size_t bytes = 0;
+};
+
+/// The stored drafts, for users' lists and for operators. It needs no model. Thread-safe.
+class Drafts {
+public:
+    explicit Drafts(std::shared_ptr<Pool> pool) : pool_{std::move(pool)} {}
+
+    /// Those that can be resumed, of one user or of all, the latest first.
+    std::vector<Draft> list(const std::optional<std::string>& user = std::nullopt) const;
+
+    /// Deletes a draft, even a damaged one, and breaks its locks in the name of `by`. Returns whether there was one.
+    bool discard(const std::string& id, const std::string& by) const;
+
+private:
+    std::shared_ptr<Pool> pool_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <holdfast/offline_locks/policy.hpp>
+#include <holdfast/orm/system_transaction.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+namespace holdfast {
+
+struct DatabaseOptions {
+    PoolOptions pool{};
+    LockPolicy locks{};
+    bool install_schema = true;  ///< Turn off for a role that may not create tables.
+
+    std::chrono::seconds draft_lifetime = std::chrono::days{30};    ///< From the last `suspend`.
+    std::chrono::seconds receipt_lifetime = std::chrono::days{35};  ///< Must be longer than a draft's.
+    std::size_t draft_bytes = std::size_t{256} << 20U;              ///< `suspend` refuses a larger one.
+
+    /// How long `commit` keeps asking after a lost answer before it throws `CommitInDoubt`.
+    std::chrono::milliseconds settle_time = std::chrono::seconds{10};
+};
+
+struct BeginOptions {
+    /// Of all of one user's transactions with the same key, at most one commits. Put a fresh one in each form.
+    std::string idempotency_key{};
+
+    /// For each of its system transactions, and kept in its draft: a tenant for row-level security, say.
+    Settings settings{};
+
+    /// Load and write inside this system transaction, which must outlive the business transaction and be READ COMMITTED
+    /// if that writes. `commit` then only runs the checks and writes; the outer commit stores them. No drafts.
+    SystemTransaction* within = nullptr;
+};
+
+struct RetryOptions {
+    int attempts = 10;
+    BeginOptions begin{};
+};
+
+}  // namespace holdfast
