@@ -16,7 +16,7 @@ cmake --preset lint --log-level=WARNING >/dev/null
 mapfile -d '' sources < <(files -name '*.cpp' | xargs -0r realpath -sz)
 units=()
 while read -r unit; do
-    if ((${#sources[@]} > 0)) && grep -qFf <(printf '%s\n' "${sources[@]}") "$unit" <(echo "$unit"); then
+    if ((${#sources[@]} > 0)) && grep -qsFf <(printf '%s\n' "${sources[@]}") "$unit" <(echo "$unit"); then
         units+=("$unit")
     fi
 done < <(sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build/lint/compile_commands.json | sort -u)
