@@ -1,0 +1,3 @@
+if(TARGET holdfast_unitofwork)
+    holdfast_add_tests(unitofwork LINK holdfast::holdfast)
+endif()
