@@ -51,7 +51,7 @@ Exit run_chosen(const CLI::App& app, const Command& command, std::map<std::strin
             return run_chosen(*app.get_subcommand(subcommand.name), subcommand, std::move(given));
         }
     }
-    std::cerr << app.help();
+    std::cerr << app.help(app.get_parent() != nullptr ? app.get_parent()->get_name() : "");
     return Exit::wrong_usage;
 }
 

@@ -34,6 +34,12 @@ void note_problem(const Standing& standing, std::vector<std::string>& problems) 
 
 std::optional<std::string> Standing::problem() const {
     using enum MigrationStatus::State;
+    if (is(changed) && row && row->name != status.name) {
+        return fmt::format(
+            "{} is not the {} that was applied as version {}. If it is a new migration, give it a new "
+            "version. If it was renamed and edited, accept that with `holdfast migrate repair`.",
+            status.name, row->name, id);
+    }
     if (is(changed)) {
         return fmt::format(
             "{} has changed since it was applied: its checksum does not match. Restore it, or accept "

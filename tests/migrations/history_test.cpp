@@ -31,6 +31,13 @@ TEST_CASE("an edit of one character stops everything until it is accepted") {
     CHECK(user_tables(db) == Lines{"a", "b"});
 }
 
+TEST_CASE("another file under an applied version is not called an edit, and a mere rename is no problem") {
+    TestDatabase db;
+    migrator(db, {one}).up();
+    CHECK_CONTAINS(failure_of_up(migrator(db, {{"1_other.sql", two.bytes}})).what(), "1_other.sql is not the 1_a.sql");
+    CHECK(migrator(db, {{"001_renamed.sql", one.bytes}}).validate() == Lines{});
+}
+
 TEST_CASE("a missing file is reported, and forgotten only on request") {
     TestDatabase db;
     migrator(db, {one}).up();
