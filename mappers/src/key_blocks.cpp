@@ -8,7 +8,7 @@ namespace holdfast::detail {
 std::vector<DrawnKey> KeyBlocks::fill(std::span<const RootObject> roots, Executor& executor) const {
     std::vector<std::pair<const Column*, std::vector<void*>>> unset;
     for (const RootObject& root : roots) {
-        for_each_unset_key(*root.table, root.object, [&](const Column& column, void* member) {
+        for_each_unset_key(*root.table, root.object, root.base, [&](const Column& column, void* member) {
             const auto found =
                 std::find_if(unset.begin(), unset.end(), [&](const auto& entry) { return entry.first == &column; });
             (found != unset.end() ? *found : unset.emplace_back(&column, 0)).second.push_back(member);

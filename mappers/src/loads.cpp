@@ -176,6 +176,19 @@ std::vector<LoadedRows> Load::read(const Result& result) const {
     return loaded;
 }
 
+std::vector<std::string> read_keys(const Table& table, const Result& result) {
+    const Columns in_order = first_columns(table.identity.size());
+    std::vector<Value> parts(in_order.size());
+    std::vector<std::string> keys;
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        for (const std::size_t part : in_order) {
+            parts[part] = result.cell(row, part);
+        }
+        keys.push_back(key_in(parts, in_order, table, table.identity).value_or(""));
+    }
+    return keys;
+}
+
 std::vector<Result> run_reads(const Source& source, std::vector<Statement> statements) {
     return source.executor->run({.statements = std::move(statements),
                                  .options = {Isolation::repeatable_read, true, source.settings},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace holdfast::detail {
 namespace {
@@ -191,9 +192,7 @@ Value extract(const Table& table, const void* object, std::size_t column) {
 Record extract(const Table& table, const void* object, const Record* base) {
     Record record = extract_row(table, object, nullptr);
     if (base != nullptr && key_of(table, record) != key_of(table, *base)) {
-        throw UsageError{
-            fmt::format("Cannot change the key of {} {}. Remove it and add another.", table.name, key_of(table, *base)),
-            {.table = table.name, .key = key_of(table, *base)}};
+        throw_key_changed(table, key_of(table, *base));
     }
     complete(table, object, base, record);
     return record;
@@ -235,26 +234,28 @@ void populate(const Table& table, const Result& result, std::size_t row, void* o
         table, [&](std::size_t column) { return result.cell(row, column); }, object);
 }
 
-void for_each_object(const Table& table, void* object, const std::function<void(const Table&, void*)>& visit) {
-    visit(table, object);
-    for (const Table* child : table.children) {
-        void* holder = holder_of(*child, object);
-        for (std::size_t row = 0; row < access_of(*child).size(holder); ++row) {
-            for_each_object(*child, access_of(*child).at(holder, row), visit);
+void for_each_unset_key(const Table& table, void* object, const Record* base,
+                        const std::function<void(const Column&, void* member)>& visit) {
+    for (const std::size_t index : table.description->key) {
+        const Column& column = table.columns[index];
+        if (base == nullptr && column.drawn && extract(table, object, index).value_or("0") == "0") {
+            visit(column, locate(table, object, column.bindings.front().place));
         }
     }
-}
-
-void for_each_unset_key(const Table& table, void* object,
-                        const std::function<void(const Column&, void* member)>& visit) {
-    for_each_object(table, object, [&](const Table& own, void* row) {
-        for (const std::size_t index : own.description->key) {
-            const Column& column = own.columns[index];
-            if (column.drawn && extract(own, row, index).value_or("0") == "0") {
-                visit(column, locate(own, row, column.bindings.front().place));
-            }
+    for (std::size_t index = 0; index < table.children.size(); ++index) {
+        const Table& child = *table.children[index];
+        void* holder = holder_of(child, object);
+        const Columns& key = child.description->key;
+        const std::vector<Record>& stored = children_of(base, index);
+        // A stored child may have 0 as its key. The first one with that key is then taken for it.
+        auto zero = std::find_if(stored.begin(), stored.end(),
+                                 [&](const Record& row) { return key.size() == 1 && row.values[key.front()] == "0"; });
+        for (std::size_t row = 0; row < access_of(child).size(holder); ++row) {
+            void* element = access_of(child).at(holder, row);
+            const bool is_zero = zero != stored.end() && extract(child, element, key.front()) == "0";
+            for_each_unset_key(child, element, is_zero ? &*std::exchange(zero, stored.end()) : nullptr, visit);
         }
-    });
+    }
 }
 
 }  // namespace holdfast::detail

@@ -21,14 +21,7 @@ void pour_rows(const detail::Table& table, const Result& rows, const detail::Sin
 /// Loads the aggregates whose keys a cursor gave, and pours them in its order.
 void pour_aggregates(const detail::Table& table, const Result& key_rows, const detail::Source& source,
                      const detail::Sink& sink) {
-    std::vector<std::string> keys;
-    for (std::size_t row = 0; row < key_rows.size(); ++row) {
-        detail::Record record{std::vector<Value>(table.columns.size())};
-        for (std::size_t part = 0; part < table.identity.size(); ++part) {
-            record.values[table.identity[part]] = key_rows.cell(row, part);
-        }
-        keys.push_back(detail::key_of(table, record));
-    }
+    const std::vector<std::string> keys = detail::read_keys(table, key_rows);
     const detail::Load load{table, keys};
     const std::vector<detail::LoadedRows> loaded = load.read(detail::run_read(source, load.statement()));
     const detail::RowsByKey by_key{table, loaded.front().records};

@@ -132,6 +132,11 @@ const std::vector<Record>& children_of(const Record* record, std::size_t index) 
     return record != nullptr ? record->children[index] : none;
 }
 
+void throw_key_changed(const Table& table, const std::string& key) {
+    throw UsageError{fmt::format("Cannot change the key of {} {}. Remove it and add another.", table.name, key),
+                     {.table = table.name, .key = key}};
+}
+
 void throw_not_found(const Table& table, const std::optional<std::string>& key) {
     throw NotFound{fmt::format("Cannot find {} {}: there is no such row.", table.name, key.value_or("NULL")),
                    {.table = table.name, .key = key.value_or("")}};

@@ -126,8 +126,8 @@ public:
         return Rows<T>{fetch(typeid(T), query.description(), detail::Use::edit, options)};
     }
 
-    /// An unset key is drawn from its sequence at once; children's follow at `suspend` or `commit`. Any other key must
-    /// be set by now. Throws `UsageError` if this transaction already has an object with that key.
+    /// Unset keys are drawn from their sequences at once, those of later children at `suspend` or `commit`. Any other
+    /// key must be set by now. Throws `UsageError` if this transaction already has an object with that key.
     template <class T>
     Tracked<T>& add(T object) & {
         return detail::tracked<T>(adopt(typeid(T), detail::track(std::move(object))));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <holdfast/mappers/detail/table.hpp>
+#include <holdfast/mappers/detail/record.hpp>
 #include <holdfast/orm/batch.hpp>
 #include <holdfast/orm/detail/process_local.hpp>
 
@@ -23,6 +23,7 @@ struct DrawnKey {
 struct RootObject {
     const Table* table;
     void* object;
+    const Record* base = nullptr;  ///< Null if it is new.
 };
 
 /// Keys drawn from sequences ahead of need. Blocks grow with use, so a process wastes no more than it has used.

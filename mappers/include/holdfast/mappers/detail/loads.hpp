@@ -44,6 +44,9 @@ private:
     std::vector<Node> nodes_;
 };
 
+/// The keys in a result whose columns are the table's identity.
+std::vector<std::string> read_keys(const Table& table, const Result& result);
+
 /// Runs Holdfast's own read-only statements in one snapshot.
 std::vector<Result> run_reads(const Source& source, std::vector<Statement> statements);
 

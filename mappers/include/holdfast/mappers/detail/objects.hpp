@@ -30,11 +30,8 @@ void populate(const Table& table, const Record& record, void* object, Children c
 /// The same for a table with no children, straight from a result.
 void populate(const Table& table, const Result& result, std::size_t row, void* object);
 
-/// Calls `visit` for the object and each child below it.
-void for_each_object(const Table& table, void* object, const std::function<void(const Table&, void*)>& visit);
-
 /// Calls `visit` with each key member in the aggregate that waits for a value from its sequence.
-void for_each_unset_key(const Table& table, void* object,
+void for_each_unset_key(const Table& table, void* object, const Record* base,
                         const std::function<void(const Column&, void* member)>& visit);
 
 }  // namespace holdfast::detail

@@ -15,6 +15,8 @@ namespace holdfast::detail {
 struct Record {
     std::vector<Value> values{};
     std::vector<std::vector<Record>> children{};
+
+    friend bool operator==(const Record&, const Record&) = default;
 };
 
 /// The one spelling of a key's value: equal values give equal text.
@@ -52,6 +54,7 @@ private:
 /// The rows of collection `index` in `record`, which may be null.
 const std::vector<Record>& children_of(const Record* record, std::size_t index);
 
+[[noreturn]] void throw_key_changed(const Table& table, const std::string& key);
 [[noreturn]] void throw_not_found(const Table& table, const std::optional<std::string>& key);
 
 }  // namespace holdfast::detail

@@ -1,0 +1,348 @@
+#include <holdfast/unitofwork/business_transaction.hpp>
+
+#include "commit.hpp"
+#include "differences.hpp"
+#include "etags.hpp"
+#include "explicit_locks.hpp"
+#include "loading.hpp"
+#include "locking.hpp"
+#include "plan.hpp"
+#include "rebase.hpp"
+#include "suspension.hpp"
+
+#include <holdfast/mappers/detail/checks.hpp>
+#include <holdfast/mappers/detail/objects.hpp>
+#include <holdfast/mappers/detail/queries.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast {
+
+using detail::Context;
+using detail::Entry;
+using detail::Table;
+using detail::Use;
+
+namespace {
+
+[[noreturn]] void throw_misuse(std::string_view attempt, const Table& table, std::string_view cause) {
+    throw UsageError{fmt::format("Cannot {} {}: {}", attempt, table.name, cause), {.table = table.name}};
+}
+
+const Table& table_for(Context& context, const std::type_info& type, Use use) {
+    const Table& table = context.schema().root(type);
+    if (use == Use::edit) {
+        context.require_open();
+        if (table.read_only || table.description->immutable) {
+            throw_misuse("change", table,
+                         table.read_only ? "it is read-only." : "it is immutable. Add a new row instead.");
+        }
+    }
+    return table;
+}
+
+std::string required_key(const Table& table, const Key& key) {
+    const std::optional<std::string> text = detail::key_of(table, key);
+    if (!text) {
+        detail::throw_not_found(table, text);
+    }
+    return *text;
+}
+
+Entry& entry_of_object(Context& context, const Table& table, const void* object, std::string_view attempt) {
+    Entry* entry = context.work.find(table, detail::key_of_object(table, object));
+    if (entry == nullptr || entry->object.get() != object) {
+        throw_misuse(attempt, table, "this object is a copy. Pass the one that the transaction returned.");
+    }
+    return *entry;
+}
+
+}  // namespace
+
+BusinessTransaction::BusinessTransaction(std::unique_ptr<Context> context) : context_{std::move(context)} {}
+
+BusinessTransaction::BusinessTransaction(BusinessTransaction&& other) noexcept = default;
+
+BusinessTransaction& BusinessTransaction::operator=(BusinessTransaction&& other) noexcept {
+    BusinessTransaction replaced{std::move(other)};
+    std::swap(context_, replaced.context_);
+    return *this;
+}
+
+BusinessTransaction::~BusinessTransaction() {
+    if (context_) {
+        detail::free_unrecorded_locks(*context_);
+    }
+}
+
+Context& BusinessTransaction::context() {
+    if (!context_) {
+        throw UsageError{"Cannot use a business transaction that has been moved from."};
+    }
+    return *context_;
+}
+
+Context& BusinessTransaction::open_context() {
+    context().require_open();
+    return context();
+}
+
+std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, std::span<const Key> keys, Use use,
+                                              const LoadOptions& options, bool required) {
+    const Table& table = table_for(context(), type, use);
+    std::vector<std::string> texts;
+    texts.reserve(keys.size());
+    for (const Key& key : keys) {
+        if (!required && !detail::key_of(table, key)) {
+            return {nullptr};
+        }
+        texts.push_back(required_key(table, key));
+    }
+    std::vector<void*> objects;
+    for (const Entry* entry : detail::fetch_keys(context(), table, texts, use, options)) {
+        if (required && !entry->present) {
+            detail::throw_not_found(table, entry->key);
+        }
+        objects.push_back(entry->present ? entry->object.get() : nullptr);
+    }
+    return objects;
+}
+
+std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, const detail::QueryDescription& query,
+                                              Use use, const LoadOptions& options) {
+    const Table& table = table_for(open_context(), type, use);
+    std::vector<void*> objects;
+    for (const Entry* entry : detail::fetch_query(context(), table, detail::bind_query(table, query), use, options)) {
+        objects.push_back(entry->object.get());
+    }
+    return objects;
+}
+
+Value BusinessTransaction::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) {
+    const Table& table = open_context().schema().root(type);
+    query.yield = std::move(yield);
+    return detail::fetch_value(context(), table, detail::bind_query(table, std::move(query)));
+}
+
+ETag BusinessTransaction::etag_of(const std::type_info& type, const void* object) {
+    const Entry& entry = entry_of_object(context(), context().schema().root(type), object, "give the ETag of");
+    if (!entry.base) {
+        throw_misuse("give the ETag of", *entry.table, "this row is not stored. Commit first.");
+    }
+    // Until a rebase, the edits still rest on the old tag, and a form shown again must say so.
+    return entry.stale_etag ? *entry.stale_etag : detail::make_etag(entry);
+}
+
+void BusinessTransaction::expect(const std::type_info& type, const Key& key, const ETag& etag) {
+    const Table& table = context().schema().root(type);
+    Entry& entry = context().work.entry(table, required_key(table, key));
+    if (!entry.base) {
+        throw_misuse("expect an ETag of", table, "this row is new.");
+    }
+    if (!detail::matches_etag(entry, etag)) {
+        entry.stale_etag = etag;
+    }
+}
+
+void* BusinessTransaction::adopt(const std::type_info& type, detail::Object object) {
+    Context& own = open_context();
+    const Table& table = own.schema().root(type);
+    if (table.read_only) {
+        throw_misuse("add to", table, "it is read-only.");
+    }
+    const detail::RootObject root{&table, object.get()};
+    detail::append(own.work.drawn, own.schema().keys().fill({&root, 1}, own.executor()));
+    Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get()));
+    if (entry.present) {
+        throw_misuse("add to", table,
+                     fmt::format("this transaction already has the key {}. Edit or remove that one.", entry.key));
+    }
+    if (entry.use == Use::none) {
+        entry.base.reset();
+    }
+    own.work.set_object(entry, std::move(object));
+    entry.replaced = entry.base.has_value();
+    entry.present = entry.added = entry.whole = true;
+    entry.use = Use::edit;
+    return entry.object.get();
+}
+
+void BusinessTransaction::remove(const std::type_info& type, const Key& key, const std::optional<ETag>& etag) {
+    const Table& table = table_for(context(), type, Use::edit);
+    fetch(type, {&key, 1}, Use::edit, {});
+    if (etag) {
+        expect(type, key, *etag);
+    }
+    Entry& entry = context().work.entry(table, required_key(table, key));
+    entry.present = entry.replaced = entry.added = false;
+    entry.adjustments.clear();
+    entry.numberings.clear();
+    if (!entry.base) {
+        entry.use = Use::none;
+    }
+}
+
+void BusinessTransaction::adjust(const std::type_info& type, const Key& key, detail::Member counter,
+                                 Adjustment adjustment) {
+    const Table& table = table_for(context(), type, Use::edit);
+    const detail::Column& column = table.columns[table.require({counter})];
+    if (column.role != detail::Role::counter) {
+        throw_misuse("adjust", table, fmt::format("{} is not mapped with counter().", column.name));
+    }
+    const Decimal& difference = adjustment.difference;
+    if (!difference.is_finite() || (column.kind == detail::Kind::integer && difference != difference.round(0))) {
+        throw ValueError{
+            fmt::format("Cannot adjust {}.{}: the difference does not fit the column.", table.name, column.name),
+            {.table = table.name, .column = column.name}};
+    }
+    Entry& entry = context().work.entry(table, required_key(table, key));
+    if (!entry.present && (entry.missed || entry.use != Use::none)) {
+        detail::throw_not_found(table, entry.key);
+    }
+    auto own = std::find_if(entry.adjustments.begin(), entry.adjustments.end(),
+                            [&](const Adjustment& one) { return one.column == column.name; });
+    if (own == entry.adjustments.end()) {
+        own = entry.adjustments.insert(own, {column.name});
+    }
+    own->difference += difference;
+    const auto& [at_least, at_most] = adjustment.bounds;
+    if (at_least) {
+        own->bounds.at_least = std::max(*at_least, own->bounds.at_least.value_or(*at_least));
+    }
+    if (at_most) {
+        own->bounds.at_most = std::min(*at_most, own->bounds.at_most.value_or(*at_most));
+    }
+}
+
+void BusinessTransaction::assign_number(const std::type_info& type, const void* object, detail::Member member,
+                                        const std::string& series) {
+    const Table& table = open_context().schema().root(type);
+    Entry& entry = entry_of_object(context(), table, object, "number a row of");
+    const std::size_t index = table.require({member});
+    const detail::Column& column = table.columns[index];
+    if (!entry.present || entry.use != Use::edit) {
+        throw_misuse("number a row of", table, "it is not added or opened with edit().");
+    }
+    if (column.kind != detail::Kind::integer || column.managed() || detail::contains(table.identity, index)) {
+        throw_misuse("number a row of", table,
+                     fmt::format("{} must be an ordinary integer column, and no key.", column.name));
+    }
+    std::erase_if(entry.numberings, [&](const detail::Numbering& numbering) { return numbering.column == index; });
+    entry.numberings.push_back({index, *to_value(series)});
+}
+
+std::vector<void*> BusinessTransaction::opened(const std::type_info& type, bool added) {
+    const Table& table = context().schema().root(type);
+    std::vector<void*> objects;
+    for (const Entry& entry : context().work.entries) {
+        if (entry.table == &table && entry.present && entry.use == Use::edit && entry.added == added) {
+            objects.push_back(entry.object.get());
+        }
+    }
+    return objects;
+}
+
+std::vector<PendingChange> BusinessTransaction::changes() & {
+    open_context().fill_keys();
+    const detail::Changes found = detail::find_changes(context().work);
+    std::vector<PendingChange> pending;
+    for (const detail::Change& change : found.aggregates) {
+        if (!change.written && !change.adjusted) {
+            continue;
+        }
+        const Entry& entry = *change.entry;
+        const Written::Action action = found.written[pending.size()].action;
+        PendingChange& one =
+            pending.emplace_back(PendingChange{action, entry.table->name, entry.key, {}, entry.adjustments});
+        if (change.written) {
+            const std::optional<detail::Record> mine = entry.edited();
+            const detail::Record* base = entry.base ? &*entry.base : nullptr;
+            one.differences = detail::differences(*entry.table, base, mine ? &*mine : nullptr, base);
+        }
+    }
+    return pending;
+}
+
+void BusinessTransaction::lock_all(const std::vector<LockTarget>& targets, const LockOptions& options) & {
+    detail::lock_targets(open_context(), targets, options);
+}
+
+void BusinessTransaction::unlock(const LockTarget& target) & {
+    detail::unlock_target(open_context(), target);
+}
+
+void BusinessTransaction::renew_locks() & {
+    detail::renew_locks(open_context());
+}
+
+void BusinessTransaction::relock() & {
+    detail::relock(open_context());
+}
+
+std::vector<Lock> BusinessTransaction::locks() & {
+    std::vector<Lock> held;
+    for (const auto& [resource, claim] : context().work.locks) {
+        if (claim.grant && !claim.released) {
+            held.push_back(*claim.grant);
+        }
+    }
+    return held;
+}
+
+void BusinessTransaction::execute_at_commit(Statement statement) & {
+    open_context().work.statements.push_back(std::move(statement));
+}
+
+void BusinessTransaction::during_commit(std::function<void(SystemTransaction&)> work) & {
+    open_context().during_commit.push_back(std::move(work));
+}
+
+void BusinessTransaction::after_commit(std::function<void()> action) & {
+    if (open_context().within != nullptr) {
+        throw UsageError{
+            "Cannot run an action after a commit that an outer system transaction decides. Run it after that."};
+    }
+    context().after_commit.push_back(std::move(action));
+}
+
+void BusinessTransaction::validate() & {
+    detail::validate(open_context());
+}
+
+void BusinessTransaction::commit() & {
+    detail::commit(open_context());
+}
+
+std::string BusinessTransaction::suspend(const std::string& title) & {
+    detail::suspend(open_context(), title);
+    return context().work.draft_id;
+}
+
+void BusinessTransaction::abandon() & {
+    detail::abandon(open_context());
+}
+
+std::vector<Clash> BusinessTransaction::rebase() & {
+    detail::rebase(open_context());
+    return clashes();
+}
+
+std::vector<Clash> BusinessTransaction::clashes() & {
+    return context().work.clashes;
+}
+
+void BusinessTransaction::resolve(const std::string& clash, Resolution resolution) & {
+    detail::close_clash(open_context(), clash, resolution);
+}
+
+void BusinessTransaction::accept(const std::string& clash) & {
+    detail::close_clash(open_context(), clash, std::nullopt);
+}
+
+const std::string& BusinessTransaction::user() & {
+    return context().work.user;
+}
+
+}  // namespace holdfast

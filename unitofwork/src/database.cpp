@@ -1,0 +1,127 @@
+#include <holdfast/unitofwork/database.hpp>
+
+#include "context.hpp"
+#include "own_schema.hpp"
+#include "receipts.hpp"
+#include "suspension.hpp"
+
+#include <holdfast/mappers/detail/loads.hpp>
+#include <holdfast/orm/detail/backoff.hpp>
+#include <holdfast/orm/detail/digest.hpp>
+
+namespace holdfast {
+namespace {
+
+std::shared_ptr<const detail::Core> open_core(const std::string& url, const Model& model, DatabaseOptions options) {
+    if (options.draft_lifetime.count() <= 0 || options.receipt_lifetime <= options.draft_lifetime) {
+        throw UsageError{"Cannot use these options: drafts need a lifetime, and receipts a longer one."};
+    }
+    auto pool = std::make_shared<Pool>(url, options.pool);
+    detail::require_schema(*pool, options.install_schema);
+    auto schema =
+        std::make_shared<const detail::Schema>(model, detail::read_catalog(*pool, detail::Schema::table_names(model)));
+    LockManager locks{pool, {options.locks, false}};
+    return std::shared_ptr<const detail::Core>{
+        new detail::Core{std::move(options), std::move(pool), std::move(schema), std::move(locks)}};
+}
+
+std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail::Core>& core, const std::string& user,
+                                             const std::string& draft_id) {
+    if (user.empty()) {
+        throw UsageError{"Cannot have a business transaction without a user. Name the person or the job."};
+    }
+    auto context = std::make_unique<detail::Context>(detail::Context{core, {core->pool, core->pool}});
+    detail::Work& work = context->work;
+    work.user = *to_value(user);
+    work.draft_id = draft_id;
+    work.receipt_id = work.owner = detail::owner_of_draft(draft_id);
+    return context;
+}
+
+}  // namespace
+
+Database::Database(const std::string& url, const Model& model, DatabaseOptions options)
+    : Database{open_core(url, model, std::move(options))} {}
+
+Database::Database(std::shared_ptr<const detail::Core> core)
+    : Reader{core->schema, {core->pool, core->pool}}, core_{std::move(core)} {}
+
+BusinessTransaction Database::begin(const std::string& user, BeginOptions options) const {
+    std::unique_ptr<detail::Context> context = new_context(core_, user, detail::random_id());
+    if (!options.idempotency_key.empty()) {
+        context->work.receipt_id = detail::receipt_id_for(user, options.idempotency_key);
+    }
+    if (options.within != nullptr) {
+        context->within = options.within;
+        context->source = detail::source_within(*options.within);
+    }
+    context->source.settings = options.settings;
+    context->work.settings = std::move(options.settings);
+    return BusinessTransaction{std::move(context)};
+}
+
+BusinessTransaction Database::resume(const std::string& draft, const std::string& user) const {
+    // No id has other characters, and the server would take some of them for an error.
+    const bool well_formed = draft.find_first_not_of("0123456789abcdef") == std::string::npos;
+    std::unique_ptr<detail::Context> context = new_context(core_, user, well_formed ? draft : "");
+    detail::resume(*context);
+    return BusinessTransaction{std::move(context)};
+}
+
+void Database::run_with_retries(const std::string& user, const std::function<void(BusinessTransaction&)>& work,
+                                const RetryOptions& options) const {
+    for (int attempt = 1;; ++attempt) {
+        try {
+            BusinessTransaction transaction = begin(user, options.begin);
+            work(transaction);
+            transaction.commit();
+            return;
+        } catch (const Conflict&) {
+            if (attempt >= options.attempts) {
+                throw;
+            }
+        }
+        detail::back_off(attempt - 1);
+    }
+}
+
+Reader Database::within(SystemTransaction& transaction) const {
+    return {core_->schema, detail::source_within(transaction)};
+}
+
+Reader Database::with_settings(Settings settings) const {
+    return {core_->schema, {core_->pool, core_->pool, std::move(settings)}};
+}
+
+std::optional<Receipt> Database::receipt(const std::string& user, const std::string& idempotency_key) const {
+    const std::optional<detail::StoredReceipt> stored = detail::read_receipt(detail::run_read(
+        {core_->pool, core_->pool}, detail::select_receipt(detail::receipt_id_for(user, idempotency_key))));
+    return stored ? std::optional{stored->receipt} : std::nullopt;
+}
+
+void Database::start_numbers_at(const std::string& series, std::int64_t number) const {
+    pool().run({.statements = {sql("INSERT INTO holdfast.numbers AS n VALUES ($1, $2::int8 - 1) "
+                                   "ON CONFLICT (series) DO UPDATE SET last = greatest(n.last, excluded.last)",
+                                   series, number)},
+                .idempotent = true,
+                .keeps_session = true});
+}
+
+std::string Database::resource(const std::type_info& type, const Key& key) const {
+    const detail::Table& table = core_->schema->root(type);
+    return detail::resource_name(table, detail::key_of(table, key).value_or(""));
+}
+
+const LockManager& Database::locks() const noexcept {
+    return core_->locks;
+}
+
+Drafts Database::drafts() const {
+    return Drafts{core_->pool};
+}
+
+Pool& Database::pool() const noexcept {
+    return *core_->pool;
+}
+
+}  // namespace holdfast
