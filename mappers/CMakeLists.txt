@@ -1,1 +1,2 @@
 holdfast_add_library(mappers USES orm)
+target_link_libraries(holdfast_mappers PRIVATE "$<BUILD_INTERFACE:Boost::headers>")

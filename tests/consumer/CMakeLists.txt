@@ -1,0 +1,16 @@
+# Each route builds and runs project/ outside the checkout.
+foreach(route IN ITEMS find_package pkg_config other_pqxx deb add_subdirectory fetch_content)
+    set(speed "")
+    if(route MATCHES "deb|add_subdirectory|fetch_content")
+        set(speed SLOW)
+    endif()
+    holdfast_add_database_test(consumer.${route} ${speed}
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consume.sh" ${route} "${PROJECT_BINARY_DIR}")
+    # A sanitized library needs the same flags in its users.
+    set_tests_properties(consumer.${route} PROPERTIES
+        ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}")
+endforeach()
+
+# Only so that lint sees the program.
+add_library(consumer_source OBJECT EXCLUDE_FROM_ALL project/main.cpp)
+target_link_libraries(consumer_source PRIVATE holdfast::holdfast)
