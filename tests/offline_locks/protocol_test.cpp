@@ -95,6 +95,16 @@ TEST_CASE_FIXTURE(Commits, "a write is refused by any live lock but the writer's
     CHECK_NOTHROW(protocol::throw_if_held(manager.pool(), david, written));
 }
 
+TEST_CASE_FIXTURE(Commits, "a write waits for a renewal that is under way as the old lease ends") {
+    lapse(manager.acquire(martin, {"order"}));
+    SystemTransaction renewal{manager.pool()};
+    renewal.execute({"UPDATE holdfast.locks SET expires_at = clock_timestamp() + lease"});
+    auto passed = in_background([&] { return passes(protocol::require_free(david.id, order)); });
+    db.wait_for_blocked();
+    renewal.commit();
+    CHECK_FALSE(passed.get());
+}
+
 TEST_CASE_FIXTURE(Commits, "a commit uses up all its owner's locks, and needs only the named ones to be live") {
     manager.acquire_all(martin, {{"order"}, shared("customer")});
     manager.acquire(david, shared("customer"));

@@ -19,9 +19,19 @@ BEGIN
 END $$;
 
 CREATE FUNCTION holdfast.require_free(me text, names text[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    live boolean;
 BEGIN
-    PERFORM holdfast.refuse() FROM holdfast.locks
-    WHERE resource = ANY (names) AND owner <> me AND expires_at > clock_timestamp();
+    SELECT bool_or(expires_at > clock_timestamp()) INTO live FROM holdfast.locks
+    WHERE resource = ANY (names) AND owner <> me;
+    -- A lock that looks lapsed may have been renewed just in time by a transaction that has yet to commit.
+    IF NOT live AND current_setting('transaction_read_only') = 'off' THEN
+        SELECT bool_or(expires_at > clock_timestamp()) INTO live FROM (
+            SELECT expires_at FROM holdfast.locks WHERE resource = ANY (names) AND owner <> me FOR SHARE) lapsed;
+    END IF;
+    IF live THEN
+        PERFORM holdfast.refuse();
+    END IF;
 END $$;
 
 CREATE FUNCTION holdfast.consume_locks(me text, names text[]) RETURNS void LANGUAGE plpgsql AS $$

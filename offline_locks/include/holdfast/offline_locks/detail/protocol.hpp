@@ -49,7 +49,7 @@ Statement require_held(const std::string& owner, std::span<const std::string> re
 /// Deletes all the owner's locks, and checks that a live one on each resource was among them.
 Statement consume(const std::string& owner, std::span<const std::string> resources);
 
-/// Checks, only reading, that no other owner has a live lock of either mode on any of the resources.
+/// Checks that no other owner has a live lock of either mode on any of the resources.
 Statement require_free(const std::string& owner, std::span<const std::string> resources);
 
 /// After a failed `require_held` or `consume`: throws the `LockLost` that says what became of the locks.
