@@ -2,12 +2,13 @@
 #include "output.hpp"
 
 #include <holdfast/migrations/migrator.hpp>
+#include <holdfast/orm/pool.hpp>
 #include <holdfast/orm/value.hpp>
+#include <holdfast/unitofwork/schema.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace holdfast::cli {
 namespace {
@@ -81,6 +82,10 @@ Exit migrate_new(const Arguments& arguments) {
 
 Exit migrate_up(const Arguments& arguments) {
     const Migrator migrator = migrator_for(arguments);
+    if (!arguments.has("--dry-run")) {  // first, because a migration's guard triggers use those tables
+        Pool pool{arguments.url(), {.size = 1}};
+        install_schema(pool);
+    }
     return say_if_none(migrator.up(arguments.value("--to")), "Nothing to apply.");
 }
 

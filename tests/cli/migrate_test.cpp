@@ -50,6 +50,15 @@ TEST_CASE_FIXTURE(MigrationProject, "a new migration can be applied, listed and 
     CHECK(db.value<bool>("SELECT to_regclass('boats') IS NULL"));
 }
 
+TEST_CASE_FIXTURE(MigrationProject, "up installs Holdfast's own tables before the first file, and down leaves them") {
+    const std::string use_them = "SELECT FROM holdfast.locks, holdfast.drafts, holdfast.receipts";
+    folder.write("1_a.up.sql", use_them);
+    folder.write("1_a.down.sql", "");
+    output_of({"up"});
+    output_of({"down", "--to", "0"});
+    CHECK_NOTHROW(db.run(use_them));
+}
+
 TEST_CASE_FIXTURE(MigrationProject, "status prints JSON, and no control character in either form") {
     folder.write("1_a.sql", "");
     folder.write("2_\x1b[2J\xC2\x9B.sql", "");

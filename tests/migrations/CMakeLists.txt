@@ -1,3 +1,3 @@
-holdfast_add_tests(migrations LINK holdfast::migrations)
+holdfast_add_tests(migrations LINK holdfast::holdfast)
 holdfast_embed_migrations(test_migrations FOLDER formats/flyway FUNCTION embedded_flyway_folder)
 target_compile_definitions(test_migrations PRIVATE FORMAT_FOLDERS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
