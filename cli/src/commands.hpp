@@ -7,5 +7,6 @@ namespace holdfast::cli {
 
 Command locks_command();
 Command migrate_command();
+Command scaffold_command();
 
 }  // namespace holdfast::cli

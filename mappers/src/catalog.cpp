@@ -23,7 +23,8 @@ domains AS (
     UNION ALL
     SELECT d.oid, t.typbasetype, t.typtypmod FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'),
 resolved AS (SELECT d.* FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype <> 'd')
-SELECT a.n, c.attname, format_type(c.atttypid, c.atttypmod), s.nspname, t.typname, e.typname, e.typcategory,
+SELECT a.n, c.attname, format_type(c.atttypid, c.atttypmod), s.nspname, t.typname,
+       CASE WHEN e.typtype = 'b' THEN e.typname ELSE '' END, e.typcategory, -- a user's enum can be called "date"
        t.typcategory = 'A', NOT c.attnotnull, c.atthasdef OR c.attidentity <> '', c.attgenerated <> '',
        c.attidentity = 'a', coalesce(l.collisdeterministic, true),
        (SELECT format('%I.%I', qs.nspname, q.relname)

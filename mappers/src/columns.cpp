@@ -84,13 +84,6 @@ std::string_view unmet_need(const Table& table, const Column& column) {
     }
 }
 
-/// Holdfast tells keys apart by their text, so one value must have one spelling that it can find.
-bool has_one_spelling(const Column& column) {
-    const CatalogType& type = column.catalog.type;
-    return column.catalog.deterministic && !type.array && column.kind != Kind::floating && type.name != "citext" &&
-           type.name != "interval" && type.name != "jsonb";
-}
-
 void check_column(const Table& table, std::size_t index, Mismatches& mismatches) {
     const Column& column = table.columns[index];
     const auto mismatch = [&](std::string_view why) {
@@ -110,7 +103,7 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
         mismatch(need);
     }
     if (contains(table.description->key, index) || contains(table.link(), index)) {
-        if (!has_one_spelling(column)) {
+        if (!has_one_spelling(column.catalog)) {
             mismatch("it cannot be a key, since equal values of it can be spelled differently");
         }
         if (column.managed() || column.role != Role::data) {
@@ -120,6 +113,12 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
 }
 
 }  // namespace
+
+bool has_one_spelling(const CatalogColumn& column) {
+    const CatalogType& type = column.type;
+    return column.deterministic && !type.array && kind_of(type) != Kind::floating && type.name != "citext" &&
+           type.name != "interval" && type.name != "jsonb";
+}
 
 void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mismatches) {
     for (const ColumnDescription& description : table.description->columns) {

@@ -1,0 +1,28 @@
+#pragma once
+
+// From a database to a first mapping, and from a mapping to a first migration.
+
+#include <holdfast/mappers/model.hpp>
+#include <holdfast/orm/batch.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast {
+
+/// Names are spelled as in the catalog, without quotes.
+struct ScaffoldOptions {
+    std::optional<std::string> schema{};  ///< By default, all but PostgreSQL's own.
+    std::vector<std::string> tables{};    ///< Each `table` or `schema.table`. By default, all.
+};
+
+/// A C++ header with a struct for each table, and `holdfast::Model make_model()`. Its comments say what was left out
+/// and why. Only reads the catalog. Throws `NotFound` for a schema or table that is asked for and does not exist.
+std::string scaffold(Executor& executor, const ScaffoldOptions& options = {});
+
+/// The SQL that creates the model's tables, with their keys, foreign keys and indexes.
+/// Throws `UsageError` for a name that PostgreSQL cannot hold, or a child whose link does not fit its parent's key.
+std::string create_tables_sql(const Model& model);
+
+}  // namespace holdfast
