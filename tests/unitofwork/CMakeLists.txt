@@ -1,3 +1,5 @@
 if(TARGET holdfast_unitofwork)
     holdfast_add_tests(unitofwork LINK holdfast::holdfast)
+    add_subdirectory(guard)
+    add_subdirectory(schemas)
 endif()
