@@ -5,6 +5,7 @@
 // Each of these has a source file of its own.
 namespace holdfast::cli {
 
+Command drafts_command();
 Command locks_command();
 Command migrate_command();
 Command scaffold_command();
