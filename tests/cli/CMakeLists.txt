@@ -1,5 +1,5 @@
 if(TARGET holdfast_cli)
-    holdfast_add_tests(cli LINK holdfast::offline_locks)
+    holdfast_add_tests(cli LINK holdfast::holdfast)
     add_dependencies(test_cli holdfast_cli)
     target_compile_definitions(test_cli PRIVATE HOLDFAST_PROGRAM="$<TARGET_FILE:holdfast_cli>")
 endif()
