@@ -166,27 +166,29 @@ private:
         }
     }
 
+    HistoryTable history() const { return HistoryTable{options_.history}; }
+
     void record_begun() const {
         if (goes_up()) {
-            record_migration(lock_.control(), *script_.migration, Progress::applying);
+            history().record(lock_.control(), *script_.migration, Progress::applying);
         } else {
-            record_progress(lock_.control(), script_.migration->id, Progress::reverting);
+            history().record_progress(lock_.control(), script_.migration->id, Progress::reverting);
         }
     }
 
     void record_not_begun() const {
         if (goes_up()) {
-            forget_migration(lock_.control(), script_.migration->id);
+            history().forget(lock_.control(), script_.migration->id);
         } else {
-            record_progress(lock_.control(), script_.migration->id, Progress::applied);
+            history().record_progress(lock_.control(), script_.migration->id, Progress::applied);
         }
     }
 
     void record_done(Connection& connection) const {
         if (goes_up()) {
-            record_migration(connection, *script_.migration, Progress::applied, elapsed());
+            history().record(connection, *script_.migration, Progress::applied, elapsed());
         } else {
-            forget_migration(connection, script_.migration->id);
+            history().forget(connection, script_.migration->id);
         }
     }
 

@@ -12,7 +12,6 @@
 #include <optional>
 #include <string>
 
-// The table holdfast.migrations.
 namespace holdfast::detail {
 
 /// `applying` and `reverting` are committed before work outside a transaction, and so outlast its failure.
@@ -32,17 +31,29 @@ using History = std::map<std::string, HistoryRow, IdOrder>;
 /// Runs text that is used once, or that must survive a migration's `DEALLOCATE ALL`.
 Result run_once(Connection& connection, Statement statement);
 
-void install_history(const std::string& url);
+/// The table holdfast.migrations or, for a named history, one like it.
+class HistoryTable {
+public:
+    /// Throws `UsageError` if `history` is too long for a table's name.
+    explicit HistoryTable(const std::string& history);
 
-/// Empty if the table is not there yet.
-History read_history(Connection& connection);
+    /// Needs the runner's lock.
+    void install(const std::string& url) const;
 
-/// Makes `migration` the latest row. Without a duration, Holdfast did not run it to its end.
-void record_migration(Connection& connection, const Migration& migration, Progress progress,
-                      std::optional<std::chrono::milliseconds> duration = {});
+    /// Empty if the table is not there yet.
+    History read(Connection& connection) const;
 
-void record_progress(Connection& connection, const std::string& id, Progress progress);
-void record_checksum(Connection& connection, const Migration& migration);
-void forget_migration(Connection& connection, const std::string& id);
+    /// Makes `migration` the latest row. Without a duration, Holdfast did not run it to its end.
+    void record(Connection& connection, const Migration& migration, Progress progress,
+                std::optional<std::chrono::milliseconds> duration = {}) const;
+
+    void record_progress(Connection& connection, const std::string& id, Progress progress) const;
+    void record_checksum(Connection& connection, const Migration& migration) const;
+    void forget(Connection& connection, const std::string& id) const;
+
+private:
+    std::string name_;
+    std::string qualified_;
+};
 
 }  // namespace holdfast::detail

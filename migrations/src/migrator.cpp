@@ -29,7 +29,7 @@ struct Amendment {
 class MigratorCall {
 public:
     MigratorCall(const std::string& url, const Migrations& migrations, const MigratorOptions& options)
-        : url_{url}, migrations_{migrations}, options_{options}, control_{url} {}
+        : url_{url}, migrations_{migrations}, options_{options}, history_{options.history}, control_{url} {}
 
     void take_turn() {
         if (!options_.dry_run) {
@@ -38,8 +38,9 @@ public:
     }
 
     Connection& control() { return control_; }
+    const HistoryTable& history() const { return history_; }
 
-    std::vector<Standing> standings() { return survey(migrations_, read_history(control_)); }
+    std::vector<Standing> standings() { return survey(migrations_, history_.read(control_)); }
 
     Changes run(const std::vector<const Migration*>& plan, Direction direction) {
         std::vector<Script> scripts;
@@ -48,7 +49,7 @@ public:
             scripts.push_back(script_of(*migration, direction));
         }
         if (lock_ && !scripts.empty()) {
-            install_history(url_);
+            history_.install(url_);
         }
         Changes changes;
         for (const Script& script : scripts) {
@@ -64,13 +65,14 @@ public:
 
     /// Records those of `applied` that the history lacks.
     Changes baseline(const std::vector<const Migration*>& applied) {
-        const History history = read_history(control_);
+        const History history = history_.read(control_);
         std::vector<Amendment> amendments;
         for (const Migration* const migration : applied) {
             if (!history.contains(migration->id)) {
-                amendments.push_back(
-                    {{Action::marked_applied, version_of(migration->id), migration->name},
-                     [migration](Connection& control) { record_migration(control, *migration, Progress::applied); }});
+                amendments.push_back({{Action::marked_applied, version_of(migration->id), migration->name},
+                                      [this, migration](Connection& control) {
+                                          history_.record(control, *migration, Progress::applied);
+                                      }});
             }
         }
         return amend(amendments);
@@ -79,7 +81,7 @@ public:
     /// Makes all of the amendments, or none.
     Changes amend(const std::vector<Amendment>& amendments) {
         if (lock_ && !amendments.empty()) {
-            install_history(url_);
+            history_.install(url_);
             run_once(control_, {"BEGIN"});
             for (const Amendment& amendment : amendments) {
                 amendment.write(control_);
@@ -103,6 +105,7 @@ private:
     const std::string& url_;
     const Migrations& migrations_;
     const MigratorOptions& options_;
+    HistoryTable history_;
     Connection control_;
     std::optional<RunnerLock> lock_;
 };
@@ -116,9 +119,10 @@ std::string id_of_version(const Migrations& migrations, std::string_view version
     return *id;
 }
 
-std::vector<Standing> read_standings(const std::string& url, const Migrations& migrations) {
+std::vector<Standing> read_standings(const std::string& url, const Migrations& migrations,
+                                     const MigratorOptions& options) {
     Connection connection{url};
-    return survey(migrations, read_history(connection));
+    return survey(migrations, HistoryTable{options.history}.read(connection));
 }
 
 void require_valid_indexes(Connection& control, const Migration& migration, Direction direction) {
@@ -132,16 +136,17 @@ void require_valid_indexes(Connection& control, const Migration& migration, Dire
     }
 }
 
-std::optional<Amendment> repair_of(const Standing& standing, const RepairOptions& options, Connection& control) {
+std::optional<Amendment> repair_of(const Standing& standing, const RepairOptions& options, MigratorCall& call) {
     using enum MigrationStatus::State;
     const auto amendment = [&](Action action, std::function<void(Connection&)> write) {
         return Amendment{{action, standing.status.version, standing.status.name}, std::move(write)};
     };
     const Migration* const migration = standing.migration;
-    const auto forget = [id = standing.id](Connection& connection) { forget_migration(connection, id); };
+    const auto forget = [&call, id = standing.id](Connection& connection) { call.history().forget(connection, id); };
     if (standing.is(changed)) {
-        return amendment(Action::accepted_edit,
-                         [migration](Connection& connection) { record_checksum(connection, *migration); });
+        return amendment(Action::accepted_edit, [&call, migration](Connection& connection) {
+            call.history().record_checksum(connection, *migration);
+        });
     }
     if (standing.is(missing) && options.forget_missing) {
         return amendment(Action::forgotten, forget);
@@ -151,15 +156,15 @@ std::optional<Amendment> repair_of(const Standing& standing, const RepairOptions
     }
     const bool went_up = standing.row.value().progress == Progress::applying;
     if (options.finished && migration != nullptr) {
-        require_valid_indexes(control, *migration, went_up ? Direction::up : Direction::down);
+        require_valid_indexes(call.control(), *migration, went_up ? Direction::up : Direction::down);
     }
     if (went_up != options.finished) {
         return amendment(Action::forgotten, forget);
     }
-    return amendment(Action::marked_applied, [id = standing.id, migration](Connection& connection) {
-        record_progress(connection, id, Progress::applied);
+    return amendment(Action::marked_applied, [&call, id = standing.id, migration](Connection& connection) {
+        call.history().record_progress(connection, id, Progress::applied);
         if (migration != nullptr) {
-            record_checksum(connection, *migration);
+            call.history().record_checksum(connection, *migration);
         }
     });
 }
@@ -197,7 +202,7 @@ std::vector<MigrationChange> Migrator::down(const std::optional<std::string>& to
 
 std::vector<MigrationStatus> Migrator::status() const {
     std::vector<MigrationStatus> statuses;
-    for (detail::Standing& standing : detail::read_standings(url_, migrations_)) {
+    for (detail::Standing& standing : detail::read_standings(url_, migrations_, options_)) {
         statuses.push_back(std::move(standing.status));
     }
     return statuses;
@@ -205,7 +210,7 @@ std::vector<MigrationStatus> Migrator::status() const {
 
 std::vector<std::string> Migrator::validate() const {
     std::vector<std::string> problems;
-    for (const detail::Standing& standing : detail::read_standings(url_, migrations_)) {
+    for (const detail::Standing& standing : detail::read_standings(url_, migrations_, options_)) {
         if (std::optional<std::string> problem = standing.problem()) {
             problems.push_back(std::move(*problem));
         }
@@ -245,7 +250,7 @@ std::vector<MigrationChange> Migrator::repair(const RepairOptions& options) cons
     call.take_turn();
     std::vector<detail::Amendment> amendments;
     for (const detail::Standing& standing : call.standings()) {
-        if (std::optional<detail::Amendment> amendment = detail::repair_of(standing, options, call.control())) {
+        if (std::optional<detail::Amendment> amendment = detail::repair_of(standing, options, call)) {
             amendments.push_back(std::move(*amendment));
         }
     }

@@ -19,6 +19,19 @@ std::string takeover_refusal(const Migrator& runner, MigrationTool tool) {
 
 }  // namespace
 
+TEST_CASE("a named history is independent of the others in its database") {
+    TestDatabase db;
+    const Migrator host = migrator(db, {one, two});
+    const Migrator guest = migrator(db, {{"1_c.sql", three.bytes}}, {.history = "a \"guest\""});
+    CHECK(names(guest.up()) == Lines{"1_c.sql"});
+    CHECK(states(host) == Lines{"1 pending", "2 pending"});
+    host.up();
+    CHECK(states(guest) == Lines{"1 applied"});
+    guest.down();
+    CHECK(states(host) == Lines{"1 applied", "2 applied"});
+    CHECK(user_tables(db) == Lines{"a", "b"});
+}
+
 TEST_CASE("an edit of one character stops everything until it is accepted") {
     TestDatabase db;
     migrator(db, {{"1_a.sql", "CREATE TABLE a ();\n"}}).up();

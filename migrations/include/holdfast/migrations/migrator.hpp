@@ -49,6 +49,8 @@ struct MigratorOptions {
     bool allow_missing = false;
     /// Let `up` apply migrations that are older than an applied one.
     bool allow_out_of_order = false;
+    /// Names a history of its own, `holdfast.migrations_<history>`, for a program that shares another's database.
+    std::string history{};
     /// Told of each change once it is committed.
     std::function<void(const MigrationChange&)> on_change{};
     /// Told of waits, and of doubts that do not stop the work.
