@@ -1,0 +1,16 @@
+# The checker links nothing of Holdfast's, so that it cannot share a mistake with it.
+file(GLOB sources CONFIGURE_DEPENDS checker/*.cpp)
+add_library(holdfast_stress_checker STATIC ${sources})
+target_include_directories(holdfast_stress_checker PUBLIC .)
+holdfast_add_tests(stress_checker LINK holdfast_stress_checker)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(holdfast-stress ${sources})
+target_link_libraries(holdfast-stress PRIVATE holdfast::holdfast holdfast_stress_checker holdfast_test_support fmt::fmt)
+target_compile_definitions(holdfast-stress PRIVATE HOLDFAST_PGBOUNCER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/pgbouncer.sh")
+
+set(stress $<TARGET_FILE:holdfast-stress>)
+holdfast_add_database_test(stress COMMAND ${stress} --seconds 7)
+foreach(scenario IN ITEMS pgbouncer migration failover)
+    holdfast_add_database_test(stress.${scenario} COMMAND ${stress} --seconds 4 --scenario ${scenario})
+endforeach()

@@ -1,0 +1,219 @@
+#include "client.hpp"
+
+#include "clock.hpp"
+#include "mailbox.hpp"
+#include "request.hpp"
+#include "tables.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <thread>
+
+namespace stress {
+namespace {
+
+constexpr const char* clerk_name = "clerk";
+
+template <class... Kinds>
+bool is_one_of(const holdfast::Error& error) {
+    return (... || (dynamic_cast<const Kinds*>(&error) != nullptr));
+}
+
+bool is_outage(const holdfast::Error& error) {
+    return is_one_of<holdfast::Unavailable, holdfast::CommitInDoubt>(error);
+}
+
+void sit_out_outage() {
+    std::this_thread::sleep_for(std::chrono::milliseconds{20});
+}
+
+/// One thread's worth of business transactions, and its log.
+class Clerk {
+public:
+    Clerk(const holdfast::Database& db, const ClientOptions& options, int thread)
+        : db_{db},
+          options_{options},
+          name_{fmt::format("{}.{}", options.number, thread)},
+          dice_{{static_cast<int>(options.seed), options.number, thread}},
+          mailbox_{options.folder, dice_},
+          log_{fmt::format("{}/{}.log", options.folder, name_)} {
+        log_.exceptions(std::ios::failbit | std::ios::badbit);
+    }
+
+    void work_once() {
+        const std::optional<Ticket> ticket = mailbox_.take();
+        const std::string id = fmt::format("{}.{}", name_, ++attempts_);
+        record_ = ticket ? ticket->record : Attempt{.work = id, .branch = dice_.between(1, branches)};
+        record_.id = id;
+        std::optional<holdfast::BusinessTransaction> tx;
+        try {
+            if (ticket) {
+                take_up(tx, *ticket);
+            } else if (!start(tx)) {
+                return;
+            }
+            if (record_.journaled) {
+                tx->execute_at_commit(journal_entry(record_));
+            }
+            log_intent();
+            commit(*tx);
+            log_verdict(Verdict::confirmed);
+        } catch (const holdfast::Error& error) {
+            fail(tx, error);
+        }
+    }
+
+private:
+    /// Returns whether the transaction is to be committed now, rather than left as a draft.
+    bool start(std::optional<holdfast::BusinessTransaction>& tx) {
+        const int choice = dice_.between(1, 20);
+        const bool read_only = choice <= 3;
+        const bool keyed = choice >= 4 && choice <= 6;
+        const bool drafted = choice >= 16;
+        record_.journaled = !read_only;
+        if (keyed && dice_.one_in(2)) {
+            mailbox_.post({.record = record_});
+        }
+        tx = db_.begin(clerk_name, {.idempotency_key = keyed ? record_.work : ""});
+        serve(*tx, read_only ? dice_.between(2, 4) : dice_.between(0, 2), read_only ? 0 : dice_.between(1, 2));
+        if (!drafted) {
+            return true;
+        }
+        const std::string draft = tx->suspend();
+        if (dice_.one_in(4)) {
+            resume(tx, draft);
+            tx->suspend();
+        }
+        mailbox_.post({draft, record_});
+        return false;
+    }
+
+    void take_up(std::optional<holdfast::BusinessTransaction>& tx, const Ticket& ticket) {
+        if (ticket.draft.empty()) {
+            tx = db_.begin(clerk_name, {.idempotency_key = record_.work});
+            serve(*tx, 0, 1);
+        } else {
+            resume(tx, ticket.draft);
+        }
+    }
+
+    void resume(std::optional<holdfast::BusinessTransaction>& tx, const std::string& draft) {
+        tx.reset();
+        tx = db_.resume(draft, clerk_name);
+        serve(*tx, dice_.between(0, 1), dice_.between(0, 1));
+    }
+
+    void serve(holdfast::BusinessTransaction& tx, int reads, int writes) {
+        const Request request{tx, record_, dice_, options_.control ? &db_ : nullptr};
+        for (; reads > 0; --reads) {
+            read_at_random(request);
+        }
+        for (; writes > 0; --writes) {
+            write_at_random(request);
+        }
+    }
+
+    /// After an outage it tries again, as a user would.
+    void commit(holdfast::BusinessTransaction& tx) const {
+        for (int tries = 1;; ++tries) {
+            try {
+                tx.commit();
+                return;
+            } catch (const holdfast::Error& error) {
+                if (!is_outage(error) || !options_.faults || tries == 3) {
+                    throw;
+                }
+                sit_out_outage();
+            }
+        }
+    }
+
+    void fail(std::optional<holdfast::BusinessTransaction>& tx, const holdfast::Error& error) {
+        const bool committing = record_.sent != 0;
+        if (!committing) {
+            log_intent();  // giving up frees locks, so the checker must know when
+        }
+        if (is_one_of<holdfast::AlreadyCommitted>(error)) {
+            log_verdict(Verdict::already_committed);
+        } else if (!tx && is_one_of<holdfast::NotFound>(error)) {
+            log_verdict(Verdict::draft_missing);
+            return;
+        } else if (committing && error.stored() != holdfast::Stored::no) {
+            log_verdict(Verdict::unknown);
+        } else {
+            log_verdict(is_one_of<holdfast::Conflict>(error) ? Verdict::conflict : Verdict::refused);
+        }
+        tolerate(error);
+        try {
+            if (tx) {
+                tx->abandon();
+            }
+        } catch (const holdfast::Error& later) {
+            tolerate(later);
+        }
+    }
+
+    void tolerate(const holdfast::Error& error) const {
+        using namespace holdfast;
+        if (is_outage(error) && options_.faults) {
+            sit_out_outage();
+        } else if (!is_one_of<Conflict, LockDenied, LockLost, AlreadyCommitted, ConstraintViolation>(error)) {
+            fmt::print(stderr, "{}: {}\n", record_.id, error.what());
+        }
+    }
+
+    // Each line reaches the kernel before the next step, so SIGKILL cannot take it back.
+    void log_intent() {
+        record_.sent = now();
+        log_ << intent_line(record_) << std::flush;
+    }
+
+    void log_verdict(Verdict verdict) {
+        record_.verdict = verdict;
+        record_.answered = now();
+        log_ << verdict_line(record_) << std::flush;
+    }
+
+    const holdfast::Database& db_;
+    const ClientOptions& options_;
+    std::string name_;
+    Dice dice_;
+    Mailbox mailbox_;
+    std::ofstream log_;
+    int attempts_ = 0;
+    Attempt record_;
+};
+
+}  // namespace
+
+void run_client(const ClientOptions& options) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{options.seconds};
+    const auto running = [&] {
+        return std::chrono::steady_clock::now() < deadline && !std::filesystem::exists(options.folder + "/stop");
+    };
+    std::optional<holdfast::Database> db;
+    while (!db && running()) {
+        try {
+            db.emplace(options.url, stress_model(),
+                       holdfast::DatabaseOptions{.locks = {.lease = lease, .detect_deadlocks = true}});
+        } catch (const holdfast::Error& error) {
+            if (!is_outage(error) || !options.faults) {
+                throw;
+            }
+            sit_out_outage();
+        }
+    }
+    const auto work = [&](int thread) {
+        Clerk clerk{*db, options, thread};
+        while (running()) {
+            clerk.work_once();
+        }
+    };
+    if (db) {
+        const std::jthread first{work, 1};
+        const std::jthread second{work, 2};
+    }
+}
+
+}  // namespace stress

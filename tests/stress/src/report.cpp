@@ -1,0 +1,80 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace stress {
+namespace {
+
+struct Tally {
+    int lost = 0;
+    int duplicated = 0;
+    int anomalies = 0;
+    std::map<Finding::Kind, int> by_kind{};
+
+    explicit Tally(const Report& report) {
+        for (const Finding& finding : report.findings) {
+            ++by_kind[finding.kind];
+            ++(finding.kind == Finding::Kind::lost         ? lost
+               : finding.kind == Finding::Kind::duplicated ? duplicated
+                                                           : anomalies);
+        }
+    }
+};
+
+std::vector<std::string> problems_of(const Report& run, const Report& control) {
+    std::vector<std::string> problems;
+    for (const Finding& finding : run.findings) {
+        problems.push_back(name_of(finding.kind) + ": " + finding.text);
+    }
+    problems.insert(problems.end(), run.errors.begin(), run.errors.end());
+    problems.insert(problems.end(), control.errors.begin(), control.errors.end());
+    if (run.commits == 0) {
+        problems.emplace_back("Nothing was committed, so the run proves nothing.");
+    }
+    if (Tally{control}.anomalies == 0) {
+        problems.emplace_back("The control run shows no anomalies, so the checker cannot be trusted.");
+    }
+    return problems;
+}
+
+}  // namespace
+
+bool print_reports(const Report& run, const Report& control, unsigned seed, bool json) {
+    const Tally found{run};
+    const Tally expected{control};
+    const Faults& faults = run.faults;
+    if (json) {
+        fmt::print(R"({{"seed": {}, "commits": {}, "conflicts": {}, "unanswered": {}, )"
+                   R"("faults": {{"client_kills": {}, "connection_cuts": {}, "server_crashes": {}}}, )"
+                   R"("cuts_after_commit": {}, "lost": {}, "duplicated": {}, "anomalies": {}, "errors": {}, )"
+                   R"("control_anomalies": {}}})"
+                   "\n",
+                   seed, run.commits, run.conflicts, run.unanswered, faults.client_kills, faults.connection_cuts,
+                   faults.server_crashes, faults.cuts_after_commit, found.lost, found.duplicated, found.anomalies,
+                   run.errors.size() + control.errors.size(), expected.anomalies);
+    } else {
+        fmt::print("Seed {}: {} commits, {} conflicts, {} never answered\n", seed, run.commits, run.conflicts,
+                   run.unanswered);
+        fmt::print("Faults: {} clients killed, {} connections cut ({} aimed after COMMIT), {} server crashes\n",
+                   faults.client_kills, faults.connection_cuts, faults.cuts_after_commit, faults.server_crashes);
+        fmt::print("Found: {} lost, {} duplicated, {} anomalies\n", found.lost, found.duplicated, found.anomalies);
+        fmt::print("Control, with unchecked reads: {} anomalies in {} commits\n", expected.anomalies, control.commits);
+        for (const auto& [kind, count] : expected.by_kind) {
+            fmt::print("  {}: {}\n", name_of(kind), count);
+        }
+    }
+    constexpr std::size_t most_shown = 30;
+    const std::vector<std::string> problems = problems_of(run, control);
+    for (std::size_t index = 0; index < std::min(problems.size(), most_shown); ++index) {
+        fmt::print(stderr, "{}\n", problems[index]);
+    }
+    if (problems.size() > most_shown) {
+        fmt::print(stderr, "... and {} more\n", problems.size() - most_shown);
+    }
+    return problems.empty();
+}
+
+}  // namespace stress

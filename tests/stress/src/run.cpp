@@ -1,0 +1,63 @@
+#include "run.hpp"
+
+#include "parked_draft.hpp"
+#include "tables.hpp"
+
+#include <holdfast/testing/plain_connection.hpp>
+
+#include <thread>
+
+namespace stress {
+namespace {
+
+std::vector<History> make_tables(const std::string& url) {
+    holdfast::testing::PlainConnection{url}.run(schema_script());
+    std::vector<History> histories;
+    for (int branch = 1; branch <= branches; ++branch) {
+        histories.push_back({.initial = stored_rows(url, branch)});
+    }
+    return histories;
+}
+
+}  // namespace
+
+Run::Run(std::string url, const ClientOptions& clients)
+    : url_{std::move(url)}, histories_{make_tables(url_)}, db_{url_, stress_model()}, clients_{clients} {}
+
+int Run::commits_so_far() const {
+    return holdfast::testing::PlainConnection{url_}.value<int>("SELECT count(*) FROM journal");
+}
+
+void Run::wait_for_commits(int count, std::chrono::steady_clock::time_point deadline) const {
+    while (commits_so_far() < count && std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::sleep_for(std::chrono::milliseconds{100});
+    }
+}
+
+void Run::survive(const std::function<void()>& event) {
+    if (const std::optional<Finding> loss = park_draft_during(db_, event)) {
+        report_.findings.push_back(*loss);
+    }
+}
+
+Report Run::finish() {
+    clients_.stop();
+    report_.errors = clients_.errors();
+    for (Attempt& attempt : clients_.attempts()) {
+        report_.commits += attempt.verdict == Verdict::confirmed ? 1 : 0;
+        report_.conflicts += attempt.verdict == Verdict::conflict ? 1 : 0;
+        report_.unanswered += attempt.verdict == Verdict::unknown ? 1 : 0;
+        histories_.at(static_cast<std::size_t>(attempt.branch - 1)).attempts.push_back(std::move(attempt));
+    }
+    int branch = 0;
+    for (History& history : histories_) {
+        history.journal = stored_journal(url_, ++branch);
+        history.final = stored_rows(url_, branch);
+        for (Finding& finding : check(history)) {
+            report_.findings.push_back(std::move(finding));
+        }
+    }
+    return report_;
+}
+
+}  // namespace stress

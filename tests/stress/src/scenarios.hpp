@@ -1,0 +1,30 @@
+#pragma once
+
+#include "report.hpp"
+
+#include <chrono>
+
+namespace stress {
+
+struct Plan {
+    unsigned seed = 1;
+    std::chrono::seconds length{};
+    int commits = 0;  ///< A slow machine goes on until it has these, for up to five times the length.
+};
+
+/// Clients are killed, connections are cut and the server crashes.
+Report run_with_crashes(const Plan& plan);
+
+/// The same, through PgBouncer in transaction mode with two server connections.
+Report run_through_pgbouncer(const Plan& plan);
+
+/// Migrations add a column to every table. No client may get an error.
+Report run_with_migrations(const Plan& plan);
+
+/// The primary crashes and its synchronous standby is promoted. Every client must go on committing.
+Report run_with_failover(const Plan& plan);
+
+/// No faults, but the clients read through the `Database`, so anomalies must appear.
+Report run_control(const Plan& plan);
+
+}  // namespace stress

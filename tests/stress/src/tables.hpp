@@ -1,0 +1,72 @@
+#pragma once
+
+#include "checker/history.hpp"
+
+#include <holdfast/mappers/model.hpp>
+#include <holdfast/orm/statement.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace stress {
+
+/// Each transaction keeps to one of the branches 1 to `branches`. Branch 0 is for the parked drafts.
+constexpr int branches = 6;
+constexpr int keys_per_branch = 10;
+constexpr int products_per_branch = 4;
+constexpr int kinds = 4;
+
+constexpr std::int64_t key_in(int branch, int number) {
+    return branch * 100 + number;
+}
+
+/// The tables of aggregates: one with a version column, one with none, and one whose mapping declares locks.
+enum class Table { versioned, unversioned, locked };
+constexpr std::array<const char*, 3> table_names{"versioned", "unversioned", "locked"};
+
+template <Table Which>
+struct Item {
+    static constexpr const char* table = table_names[static_cast<std::size_t>(Which)];
+
+    struct Part {
+        int id{};
+        int quantity{};
+    };
+
+    std::int64_t id{};
+    int branch{};
+    int kind{};
+    std::int64_t amount{};
+    std::vector<Part> parts{};
+};
+
+/// The checker knows it as two rows, in "products" and "stock".
+struct Product {
+    std::int64_t id{};
+    int branch{};
+    std::int64_t amount{};
+    std::int64_t stock{};
+};
+
+/// Only ever added, with a key from a sequence.
+struct Entry {
+    std::int64_t id{};
+    int branch{};
+    std::int64_t amount{};
+};
+
+holdfast::Model stress_model();
+
+/// Makes the tables and their first rows.
+std::string schema_script();
+
+/// What a commit runs last, to note its place among the commits of its branch.
+holdfast::Statement journal_entry(const Attempt& attempt);
+
+/// These two read without Holdfast.
+State stored_rows(const std::string& url, int branch);
+std::vector<std::string> stored_journal(const std::string& url, int branch);
+
+}  // namespace stress
