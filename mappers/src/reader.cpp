@@ -85,9 +85,10 @@ void Reader::stream(const std::type_info& type, const detail::QueryDescription& 
     const detail::Table& table = schema_->root(type);
     detail::Source source = source_;
     if (source.pool) {
-        source = {std::make_shared<SystemTransaction>(
-                      *source_.pool, TransactionOptions{Isolation::repeatable_read, true, source_.settings}),
-                  nullptr};
+        source = {
+            std::make_shared<SystemTransaction>(source_.choose_pool ? source_.choose_pool() : *source_.pool,
+                                                TransactionOptions{Isolation::repeatable_read, true, source_.settings}),
+            nullptr};
     }
     const bool flat = table.children.empty();
     const std::string cursor = "holdfast_" + detail::random_id();

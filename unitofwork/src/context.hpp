@@ -15,12 +15,15 @@
 
 namespace holdfast::detail {
 
+class Replica;
+
 /// What all copies of a `Database` and all its transactions share.
 struct Core {
     DatabaseOptions options;
     std::shared_ptr<Pool> pool;
     std::shared_ptr<const Schema> schema;
     LockManager locks;
+    std::shared_ptr<Replica> replica;  ///< Null if there is none.
     mutable std::atomic<unsigned> writes{0};
 
     /// Mostly nothing; now and then, the statements that clear expired rows. For `Batch::afterwards`.

@@ -3,6 +3,7 @@
 #include "context.hpp"
 #include "own_schema.hpp"
 #include "receipts.hpp"
+#include "replica.hpp"
 #include "suspension.hpp"
 
 #include <holdfast/mappers/detail/loads.hpp>
@@ -21,8 +22,14 @@ std::shared_ptr<const detail::Core> open_core(const std::string& url, const Mode
     auto schema =
         std::make_shared<const detail::Schema>(model, detail::read_catalog(*pool, detail::Schema::table_names(model)));
     LockManager locks{pool, {options.locks, false}};
+    auto replica = options.replica.url.empty() ? nullptr : std::make_shared<detail::Replica>(pool, options.replica);
     return std::shared_ptr<const detail::Core>{
-        new detail::Core{std::move(options), std::move(pool), std::move(schema), std::move(locks)}};
+        new detail::Core{std::move(options), std::move(pool), std::move(schema), std::move(locks), std::move(replica)}};
+}
+
+detail::Source untracked_source(const detail::Core& core, Settings settings = {}, std::uint64_t token = 0) {
+    return core.replica ? core.replica->source(token, std::move(settings))
+                        : detail::Source{core.pool, core.pool, std::move(settings)};
 }
 
 std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail::Core>& core, const std::string& user,
@@ -44,7 +51,7 @@ Database::Database(const std::string& url, const Model& model, DatabaseOptions o
     : Database{open_core(url, model, std::move(options))} {}
 
 Database::Database(std::shared_ptr<const detail::Core> core)
-    : Reader{core->schema, {core->pool, core->pool}}, core_{std::move(core)} {}
+    : Reader{core->schema, untracked_source(*core)}, core_{std::move(core)} {}
 
 BusinessTransaction Database::begin(const std::string& user, BeginOptions options) const {
     std::unique_ptr<detail::Context> context = new_context(core_, user, detail::random_id());
@@ -90,7 +97,15 @@ Reader Database::within(SystemTransaction& transaction) const {
 }
 
 Reader Database::with_settings(Settings settings) const {
-    return {core_->schema, {core_->pool, core_->pool, std::move(settings)}};
+    return {core_->schema, untracked_source(*core_, std::move(settings))};
+}
+
+CommitToken Database::commit_token() const {
+    return detail::current_token(pool());
+}
+
+Reader Database::seeing(const CommitToken& token, Settings settings) const {
+    return {core_->schema, untracked_source(*core_, std::move(settings), token.position())};
 }
 
 std::optional<Receipt> Database::receipt(const std::string& user, const std::string& idempotency_key) const {

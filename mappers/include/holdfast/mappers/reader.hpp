@@ -22,6 +22,7 @@ struct Source {
     std::shared_ptr<Executor> executor;
     std::shared_ptr<Pool> pool;  ///< For work that needs a transaction of its own. Null if `executor` is an open one.
     Settings settings{};
+    std::function<Pool&()> choose_pool{};  ///< If set, it picks each stream's pool instead.
 };
 
 /// Takes loaded objects: is told how many are coming, then gives the address of a fresh one for each.

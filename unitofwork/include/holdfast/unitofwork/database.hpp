@@ -4,6 +4,7 @@
 #include <holdfast/mappers/reader.hpp>
 #include <holdfast/offline_locks/lock_manager.hpp>
 #include <holdfast/unitofwork/business_transaction.hpp>
+#include <holdfast/unitofwork/commit_token.hpp>
 #include <holdfast/unitofwork/drafts.hpp>
 #include <holdfast/unitofwork/options.hpp>
 
@@ -23,7 +24,7 @@ struct Core;
 }
 
 /// A model on one database, with a pool of connections. Thread-safe and fork-safe; copies share everything.
-/// As a `Reader` it loads untracked copies.
+/// As a `Reader` it loads untracked copies, from the replica if there is one.
 class Database : public Reader {
 public:
     /// Connects, installs Holdfast's own tables if they are missing, and checks the model against the catalog.
@@ -56,6 +57,12 @@ public:
 
     /// A reader whose every load has these settings.
     Reader with_settings(Settings settings) const;
+
+    /// Covers every commit that has been confirmed so far, in any process. Takes one round trip to the primary.
+    CommitToken commit_token() const;
+
+    /// A reader that sees all that `token` covers: on the replica if that catches up in time, or else on the primary.
+    Reader seeing(const CommitToken& token, Settings settings = {}) const;
 
     /// Inserts all the aggregates of a range, or none, through COPY and in constant memory. Returns how many. It holds
     /// the table's gate meanwhile, and leaves no receipt: after `CommitInDoubt`, look before you repeat it.

@@ -9,6 +9,13 @@
 
 namespace holdfast {
 
+/// A streaming replica for the reads that are made through the `Database`. Business transactions never use it.
+struct ReplicaOptions {
+    std::string url{};                                           ///< Of one server. Empty if there is no replica.
+    std::chrono::milliseconds wait{100};                         ///< For it to catch up, before the primary is read.
+    std::chrono::milliseconds max_lag{std::chrono::seconds{5}};  ///< No read misses a commit older than this.
+};
+
 struct DatabaseOptions {
     PoolOptions pool{};
     LockPolicy locks{};
@@ -20,6 +27,8 @@ struct DatabaseOptions {
 
     /// How long `commit` keeps asking after a lost answer before it throws `CommitInDoubt`.
     std::chrono::milliseconds settle_time = std::chrono::seconds{10};
+
+    ReplicaOptions replica{};
 };
 
 struct BeginOptions {
