@@ -43,12 +43,13 @@ Predicate beyond(const Column& column, bool descending, const Value& value, bool
 /// Written as `a >= x AND (a > x OR ...)`, so that an index on the first column finds where the page starts.
 Predicate after(const Table& table, const std::vector<Ordering>& order, const void* last) {
     std::optional<Predicate> rest;
-    for (auto ordering = order.rbegin(); ordering != order.rend(); ++ordering) {
-        const std::size_t index = *table.named(ordering->name);
+    for (std::size_t place = order.size(); place-- > 0;) {
+        const Ordering& ordering = order[place];
+        const std::size_t index = *table.named(ordering.name);
         const Value value = extract(table, last, index);
-        Predicate past = beyond(table.columns[index], ordering->descending, value, false);
+        Predicate past = beyond(table.columns[index], ordering.descending, value, false);
         rest = !rest ? past
-                     : combine(Test::all_of, beyond(table.columns[index], ordering->descending, value, true),
+                     : combine(Test::all_of, beyond(table.columns[index], ordering.descending, value, true),
                                combine(Test::any_of, past, std::move(*rest)));
     }
     return *rest;

@@ -11,6 +11,8 @@ foreach(route IN ITEMS find_package pkg_config other_pqxx deb add_subdirectory f
         ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}")
 endforeach()
 
-# Only so that lint sees the program.
-add_library(consumer_source OBJECT EXCLUDE_FROM_ALL project/main.cpp)
+# Only so that lint sees the programs.
+add_library(consumer_source OBJECT EXCLUDE_FROM_ALL project/main.cpp project/migrate.cpp)
+holdfast_embed_migrations(consumer_source FOLDER project/migrations FUNCTION shop_migrations)
+set_target_properties(consumer_source PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(consumer_source PRIVATE holdfast::holdfast)

@@ -27,6 +27,7 @@ build_with_cmake() {
         exit 1
     fi
     cmake --build out
+    out/migrate "$HOLDFAST_TEST_URL"
 }
 
 case $route in
@@ -40,6 +41,7 @@ pkg_config)
     folder=$(dirname "$(find "$scratch/prefix" -name holdfast.pc)")
     read -ra flags <<<"${CXXFLAGS:-} $(PKG_CONFIG_PATH=$folder:${PKG_CONFIG_PATH:-} pkg-config --cflags --libs holdfast)"
     "${CXX:-c++}" -std=c++20 main.cpp "${flags[@]}" -o out/consumer
+    prefix/bin/holdfast migrate up --dir migrations --url "$HOLDFAST_TEST_URL"
     ;;
 other_pqxx)
     install_and_move
@@ -72,7 +74,6 @@ fetch_content)
 esac
 
 query() { "$HOLDFAST_PG_BIN/psql" "$HOLDFAST_TEST_URL" -X -At -v ON_ERROR_STOP=1 "$@"; }
-query --quiet --file schema.sql
 diff <(out/consumer "$HOLDFAST_TEST_URL") - <<<"2 orders before; added 1"
 diff <(query -c "SELECT o.id, version, item FROM orders o LEFT JOIN order_lines l ON order_id = o.id ORDER BY 1, l.id") - <<'END'
 1|1|

@@ -185,7 +185,7 @@ void BusinessTransaction::remove(const std::type_info& type, const Key& key, con
 }
 
 void BusinessTransaction::adjust(const std::type_info& type, const Key& key, detail::Member counter,
-                                 Adjustment adjustment) {
+                                 const Adjustment& adjustment) {
     const Table& table = table_for(context(), type, Use::edit);
     const detail::Column& column = table.columns[table.require({counter})];
     if (column.role != detail::Role::counter) {

@@ -13,3 +13,7 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE holdfast::holdfast)
+
+add_executable(migrate migrate.cpp)
+target_link_libraries(migrate PRIVATE holdfast::holdfast)
+holdfast_embed_migrations(migrate FOLDER migrations FUNCTION shop_migrations)

@@ -253,7 +253,7 @@ private:
     void expect(const std::type_info& type, const Key& key, const ETag& etag);
     void* adopt(const std::type_info& type, detail::Object object);
     void remove(const std::type_info& type, const Key& key, const std::optional<ETag>& etag);
-    void adjust(const std::type_info& type, const Key& key, detail::Member counter, Adjustment adjustment);
+    void adjust(const std::type_info& type, const Key& key, detail::Member counter, const Adjustment& adjustment);
     void assign_number(const std::type_info& type, const void* object, detail::Member member,
                        const std::string& series);
     std::vector<void*> opened(const std::type_info& type, bool added);
