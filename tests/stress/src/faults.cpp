@@ -49,10 +49,13 @@ Faults cause_faults(const Plan& plan, Run& run, holdfast::testing::Relay& relay,
     Faults faults;
     const std::vector<Fault> schedule = fault_schedule(plan.length, dice);
     auto due = std::chrono::steady_clock::now();
+    const auto deadline = deadline_of(plan);
+    int commits_due = 0;
     relay.cut_at_random(0.001, plan.seed);
     for (const Fault fault : schedule) {
         due += std::chrono::milliseconds{plan.length} / std::ssize(schedule);
         std::this_thread::sleep_until(due);
+        run.wait_for_commits(commits_due += 15, deadline);  // or a slow machine would have faults and no work
         switch (fault) {
             case Fault::kill:
                 run.clients().kill(dice.between(0, Clients::count - 1));

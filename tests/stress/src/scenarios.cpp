@@ -18,10 +18,6 @@ namespace {
 
 using namespace holdfast::testing;
 
-std::chrono::steady_clock::time_point deadline_of(const Plan& plan) {
-    return std::chrono::steady_clock::now() + std::max(plan.length * 5, std::chrono::seconds{60});
-}
-
 ClientOptions clients_at(const std::string& url, const Plan& plan, bool faults) {
     return {
         .url = url, .seed = plan.seed, .faults = faults, .seconds = static_cast<int>(plan.length.count()) * 5 + 300};
@@ -46,6 +42,10 @@ Report run_with_faults(const Plan& plan, PostgresServer& server, const std::stri
 }
 
 }  // namespace
+
+std::chrono::steady_clock::time_point deadline_of(const Plan& plan) {
+    return std::chrono::steady_clock::now() + std::max(plan.length * 5, std::chrono::seconds{60});
+}
 
 Report run_with_crashes(const Plan& plan) {
     PostgresServer server{{.settings = {"fsync=on"}}};

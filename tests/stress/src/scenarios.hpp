@@ -12,6 +12,9 @@ struct Plan {
     int commits = 0;  ///< A slow machine goes on until it has these, for up to five times the length.
 };
 
+/// When to stop waiting for commits, counted from now.
+std::chrono::steady_clock::time_point deadline_of(const Plan& plan);
+
 /// Clients are killed, connections are cut and the server crashes.
 Report run_with_crashes(const Plan& plan);
 
