@@ -54,6 +54,10 @@ public:
                 return;
             }
             if (record_.journaled) {
+                if (dice_.one_in(6)) {
+                    // Others get time to overtake between its checks and its COMMIT, if any lock is missing.
+                    tx->execute_at_commit({"SELECT pg_sleep(0.01)"});
+                }
                 tx->execute_at_commit(journal_entry(record_));
             }
             log_intent();

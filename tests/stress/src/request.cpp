@@ -32,7 +32,7 @@ public:
             return;
         }
         with_some_table([&]<class T>(const T&) {
-            if (dice.one_in(3)) {
+            if (dice.one_in(2)) {
                 query<T>();
             } else {
                 look_up<T>(some_key(keys_per_branch));
@@ -57,7 +57,8 @@ public:
 private:
     template <class Step>
     void with_some_table(const Step& step) {
-        const int choice = dice.between(1, 5);
+        // Most steps of all clients go to the same table, which changes every 300 ms.
+        const Time choice = dice.one_in(4) ? dice.between(1, 5) : now() / 300'000 % 5 + 1;
         if (choice <= 2) {
             step(Item<Table::versioned>{});
         } else if (choice <= 4) {

@@ -13,8 +13,8 @@
 namespace stress {
 
 /// Each transaction keeps to one of the branches 1 to `branches`. Branch 0 is for the parked drafts.
-constexpr int branches = 6;
-constexpr int keys_per_branch = 10;
+constexpr int branches = 3;
+constexpr int keys_per_branch = 8;
 constexpr int products_per_branch = 4;
 constexpr int kinds = 4;
 
