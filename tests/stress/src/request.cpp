@@ -81,6 +81,11 @@ private:
                            [&](const Effect& effect) { return effect.id == id; });
     }
 
+    bool has_met(const RowId& id) const {
+        return std::any_of(record.observations.begin(), record.observations.end(),
+                           [&](const Observation& seen) { return seen.table == id.table && seen.argument == id.key; });
+    }
+
     void saw(const RowId& id, const std::optional<Row>& row) {
         if (!has_written(id)) {
             record.observations.push_back({Question::row, id.table, id.key, describe(row ? &*row : nullptr)});
@@ -135,9 +140,7 @@ private:
     /// Notes the lock that `take` gets, unless the row was met before and its lease may have begun then.
     template <class Take>
     void holding(const RowId& id, const Take& take) {
-        const bool met = std::any_of(record.observations.begin(), record.observations.end(), [&](const auto& seen) {
-            return seen.table == id.table && seen.argument == id.key;
-        });
+        const bool met = has_met(id);
         const Time asked = now();
         take();
         if (!met && untracked == nullptr) {
@@ -164,7 +167,9 @@ private:
             }
             item = &tx.edit<T>(key);
         } catch (const holdfast::NotFound&) {
-            item = nullptr;
+            if (has_met(id) && tx.find<T>(key) != nullptr) {
+                return;  // it was removed after this transaction read it, so it could not be locked
+            }
         }
         if (untracked == nullptr) {
             saw(id, item ? std::optional{row_of(*item)} : std::nullopt);
