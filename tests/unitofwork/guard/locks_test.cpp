@@ -191,4 +191,10 @@ TEST_CASE_FIXTURE(Guarded, "a writer whose snapshot is older than a lock gets th
     CHECK_THROWS_AS(holder.commit(), Conflict);
 }
 
+TEST_CASE_FIXTURE(Guarded, "a child's writer whose snapshot is older than the root fails to serialize") {
+    server.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+    meanwhile([](BusinessTransaction& tx) { tx.edit<Order>(42).note = "newer"; });
+    CHECK(outcome(server, "DELETE FROM line_remarks") == "40001");
+}
+
 }  // namespace holdfast::testing

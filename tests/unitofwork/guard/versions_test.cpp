@@ -1,6 +1,8 @@
 #include "guarded.hpp"
 
 #include <holdfast/mappers/scaffold.hpp>
+#include <holdfast/migrations/migrator.hpp>
+#include <holdfast/testing/temporary_folder.hpp>
 
 namespace holdfast::testing {
 
@@ -143,6 +145,18 @@ TEST_CASE_FIXTURE(Guarded, "the guard can be put on again, and taken off") {
     CHECK(order_versions() == "1 2 1");
     server.run(drop_guard_sql(shop_model()) + drop_guard_sql(shop_model()));
     CHECK(server.value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal") == "0");
+}
+
+TEST_CASE_FIXTURE(Shop, "the guard's SQL works as a migration, up and down") {
+    const TemporaryFolder folder;
+    folder.write("1_guard.up.sql", guard_sql(shop_model()));
+    folder.write("1_guard.down.sql", drop_guard_sql(shop_model()));
+    const Migrator migrator{server.url(), Migrations::from_folder(folder.path())};
+    migrator.up();
+    server.run("UPDATE orders SET note = 'guarded'");
+    migrator.down();
+    server.run("UPDATE orders SET note = 'unguarded'");
+    CHECK(server.value("SELECT max(version) FROM orders") == "2");
 }
 
 TEST_CASE("the guard needs neither Holdfast's tables nor the writer's search path or rights") {
