@@ -81,7 +81,7 @@ public:
             if (reached != nullptr && is_ownership(*reached, table, *key)) {
                 continue;
             }
-            Cascade cascade{key->name, "", join_sql(*key, "x1", "t"), acts(key->on_delete), {}};
+            Cascade cascade{key->name, "", {join_sql(*key, "x1", "t")}, acts(key->on_delete), {}};
             if (reached == nullptr) {
                 if (key->on_delete == 'c') {
                     follow(cascade, {key->table.str()}, key->table.str(), found);
@@ -112,7 +112,8 @@ private:
                 std::vector<Cascade>& found) {
         for (const CatalogForeignKey* key : to_[last]) {
             Cascade cascade = so_far;
-            cascade.joins += join_sql(*key, fmt::format("x{}", passed.size() + 1), fmt::format("x{}", passed.size()));
+            cascade.joins.push_back(
+                join_sql(*key, fmt::format("x{}", passed.size() + 1), fmt::format("x{}", passed.size())));
             const std::string next = key->table.str();
             if (const Table* reached = mapped(next); reached != nullptr && acts(key->on_delete)) {
                 cascade.reached = reached->name;

@@ -24,6 +24,22 @@ std::string whole_row(const Table& table) {
     return column_list(table, all_columns(table), "t");
 }
 
+/// The references in the table's rows that use `member`, which may lie in an embedded value.
+std::vector<const Reference*> references_through(const Table& table, const MemberPath& member) {
+    std::vector<const Reference*> found;
+    // A reference in a link table is declared by its parent.
+    for (const Table* declarer = &table; declarer != nullptr; declarer = declarer->parent) {
+        for (const Reference& reference : declarer->references) {
+            if (reference.table == &table &&
+                std::any_of(reference.members.begin(), reference.members.end(),
+                            [&](const MemberPath& path) { return path.back() == member.back(); })) {
+                found.push_back(&reference);
+            }
+        }
+    }
+    return found;
+}
+
 void attach(const Table& child, std::size_t collection, std::vector<Record> rows, std::vector<Record>& parents) {
     if (parents.size() == 1) {
         parents.front().children[collection] = std::move(rows);
@@ -35,10 +51,14 @@ void attach(const Table& child, std::size_t collection, std::vector<Record> rows
     for (Record& record : parents) {
         by_key.emplace(key_in(record.values, child.parent_columns, parent, child.parent_columns), &record);
     }
+    std::vector<Value> link(child.link().size());
+    const Columns in_order = first_columns(link.size());
     for (Record& row : rows) {
-        by_key.at(key_in(row.values, child.link(), parent, child.parent_columns))
-            ->children[collection]
-            .push_back(std::move(row));
+        // By its own type first, which may pad it where the parent's does not.
+        for (std::size_t part = 0; part < link.size(); ++part) {
+            link[part] = key_part(child.columns[child.link()[part]], *row.values[child.link()[part]]);
+        }
+        by_key.at(key_in(link, in_order, parent, child.parent_columns))->children[collection].push_back(std::move(row));
     }
 }
 
@@ -112,28 +132,33 @@ std::size_t Load::add_family(const Table& table, const std::string& rows, std::s
 }
 
 void Load::follow(const MemberPath& member, std::string& definitions) {
-    // From the latest node back, so that naming a reference twice goes two steps along it.
-    for (std::size_t node = nodes_.size(); node-- > 0;) {
-        const Table& holder = *nodes_[node].table;
-        for (const Table* declarer : {&holder, holder.parent != nullptr ? holder.parent : &holder}) {
-            for (const Reference& reference : declarer->references) {
-                if (reference.table == &holder &&
-                    std::find(reference.members.begin(), reference.members.end(), member) != reference.members.end()) {
-                    const Table& target = *reference.target;
-                    add_family(target,
-                               fmt::format("SELECT {} FROM {} t WHERE ({}) IN (SELECT {} FROM r{})", whole_row(target),
-                                           target.quoted, column_list(target, target.identity, "t"),
-                                           node_columns(node, reference.columns), node),
-                               definitions);
-                    return;
-                }
+    // From all nodes so far, so that naming a reference twice goes two steps along it.
+    std::vector<std::pair<const Table*, std::string>> keys_by_target;
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+        for (const Reference* reference : references_through(*nodes_[node].table, member)) {
+            const std::string keys = fmt::format("SELECT {} FROM r{}", node_columns(node, reference->columns), node);
+            const auto known = std::find_if(keys_by_target.begin(), keys_by_target.end(),
+                                            [&](const auto& entry) { return entry.first == reference->target; });
+            if (known == keys_by_target.end()) {
+                keys_by_target.emplace_back(reference->target, keys);
+            } else {
+                known->second += " UNION ALL " + keys;
             }
         }
     }
-    const std::string& name = nodes_.front().table->name;
-    throw UsageError{
-        fmt::format("Cannot load {} with a member that is no reference. Declare it with reference<Target>().", name),
-        {.table = name}};
+    if (keys_by_target.empty()) {
+        const std::string& name = nodes_.front().table->name;
+        throw UsageError{
+            fmt::format("Cannot load {} with a member that is no reference. Declare it with reference<Target>().",
+                        name),
+            {.table = name}};
+    }
+    for (const auto& [target, keys] : keys_by_target) {
+        add_family(*target,
+                   fmt::format("SELECT {} FROM {} t WHERE ({}) IN ({})", whole_row(*target), target->quoted,
+                               column_list(*target, target->identity, "t"), keys),
+                   definitions);
+    }
 }
 
 std::string Load::branch(std::size_t node) const {

@@ -62,6 +62,27 @@ bool has_value_in(const Table& table, const Cells& cell, std::size_t part) {
     return false;
 }
 
+bool selects(const Table& table, ValueView discriminator, const Part& alternative) {
+    return discriminator && key_part(table.columns[*alternative.discriminator], *discriminator) == alternative.label;
+}
+
+/// Whether the place is in an alternative of a variant that the row is not.
+bool is_unselected(const Table& table, const Place& place, const Record& row) {
+    if (!place.part) {
+        return false;
+    }
+    const Part& part = table.description->parts[*place.part];
+    return (part.discriminator && !selects(table, row.values[*part.discriminator], part)) ||
+           is_unselected(table, part.place, row);
+}
+
+/// Whether the row's object shows nothing of the column, which may still hold what another program left there.
+bool is_hidden(const Table& table, const Column& column, const Record& row) {
+    return !column.bindings.empty() &&
+           std::all_of(column.bindings.begin(), column.bindings.end(),
+                       [&](const Binding& binding) { return is_unselected(table, binding.place, row); });
+}
+
 template <class Cells>
 void populate_parts(const Table& table, const Cells& cell, void* object) {
     const std::vector<Part>& parts = table.description->parts;
@@ -72,8 +93,7 @@ void populate_parts(const Table& table, const Cells& cell, void* object) {
             continue;
         }
         const auto is_chosen = [&](const Part& other) {
-            return other.discriminator == part.discriminator && cell(*part.discriminator) &&
-                   key_part(table.columns[*part.discriminator], *cell(*part.discriminator)) == other.label;
+            return other.discriminator == part.discriminator && selects(table, cell(*part.discriminator), other);
         };
         if (part.discriminator && std::none_of(parts.begin(), parts.end(), is_chosen)) {
             throw_unfit("load", table, table.columns[*part.discriminator], cell, "no subtype is mapped for its value.");
@@ -134,7 +154,8 @@ void complete(const Table& table, const void* object, const Record* base, Record
         Value& value = record.values[index];
         if (value != base->values[index] &&
             (column.managed() || contains(table.identity, index) || contains(table.link(), index) ||
-             same(column, value, base->values[index]))) {
+             same(column, value, base->values[index]) ||
+             (is_hidden(table, column, *base) && is_hidden(table, column, record)))) {
             value = base->values[index];
         }
     }

@@ -4,9 +4,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace holdfast::detail {
 namespace {
+
+/// Alternatives of a variant may share a column. A member of one counts as NULL in the rows of the others.
+Predicate bind_column_test(const Table& table, Predicate test) {
+    const Column& column = table.columns[table.require(test.member)];
+    const MemberPath member = std::exchange(test.member, {});
+    test.name = column.name;
+    if (column.bindings.size() == 1) {
+        return test;
+    }
+    const auto binding = std::find_if(column.bindings.begin(), column.bindings.end(),
+                                      [&](const Binding& candidate) { return candidate.path == member; });
+    const Part& part = table.description->parts[*binding->place.part];
+    const Predicate selected{
+        .test = Test::equal, .name = table.columns[*part.discriminator].name, .values = {part.label}};
+    return test.test == Test::is_null ? combine(Test::any_of, std::move(test), negation(selected))
+                                      : combine(Test::all_of, std::move(test), selected);
+}
 
 void bind_predicate(const Table& table, Predicate& predicate) {
     const Table* inner = &table;
@@ -21,7 +39,8 @@ void bind_predicate(const Table& table, Predicate& predicate) {
         inner = *child;
         predicate.name = inner->qualified;
     } else if (!predicate.member.empty()) {
-        predicate.name = table.columns[table.require(predicate.member)].name;
+        predicate = bind_column_test(table, std::move(predicate));
+        return;
     }
     predicate.member.clear();
     for (Predicate& operand : predicate.operands) {

@@ -54,9 +54,15 @@ std::string_view operator_of(Test test) {
 std::string column_test_sql(Statement& statement, const Column& column, const Predicate& predicate,
                             const std::string& alias) {
     constexpr std::size_t short_list = 8;
-    const std::string name = alias + '.' + column.quoted;
+    const CatalogType& type = column.catalog.type;
+    // A domain over an enum has no operators until it is cast to that enum.
+    const std::string name = alias + '.' + column.quoted + (type.category == 'E' ? "::" + column.cast : "");
     if (predicate.test == Test::is_null) {
         return name + " IS NULL";
+    }
+    if (predicate.test == Test::one_of && type.array) {
+        return fmt::format("{} IN (SELECT unnest({})::{})", name,
+                           add_parameter(statement, to_value(predicate.values), "text[]"), column.cast);
     }
     if (predicate.test == Test::one_of) {
         // The server hashes a long list only if it knows it when planning.
@@ -64,8 +70,7 @@ std::string column_test_sql(Statement& statement, const Column& column, const Pr
         return fmt::format("{} = ANY({}[])", name, add_parameter(statement, to_value(predicate.values), column.cast));
     }
     const bool pattern = predicate.test == Test::like || predicate.test == Test::ilike;
-    return fmt::format("{}{} {} {}", name, pattern && column.catalog.type.category != 'S' ? "::text" : "",
-                       operator_of(predicate.test),
+    return fmt::format("{}{} {} {}", name, pattern && type.category != 'S' ? "::text" : "", operator_of(predicate.test),
                        add_parameter(statement, predicate.values.at(0), pattern ? "text" : column.cast));
 }
 
@@ -144,14 +149,16 @@ std::string yield_sql(Statement& statement, const Table& table, const QueryDescr
     if (column == nullptr) {
         return fmt::format("SELECT count(*) FROM ({}) r", select_sql(statement, table, query, "1"));
     }
-    // A sum of floats depends on its order, and must come out the same when it is checked.
-    const std::string_view value = query.yield.function == Function::min   ? "min(v)"
-                                   : query.yield.function == Function::max ? "max(v)"
-                                   : column->kind == Kind::floating        ? "coalesce(sum(v ORDER BY v), '0')"
-                                                                           : "coalesce(sum(v), '0')";
     const Table& holder = table_called(table, table.family(), query.yield.table);
-    return fmt::format("SELECT {} FROM ({}) r(v)", value,
-                       rows_under_sql(statement, holder, query, "t." + column->quoted));
+    const std::string values = rows_under_sql(statement, holder, query, "t." + column->quoted);
+    if (query.yield.function == Function::sum) {
+        // A sum of floats depends on its order, and must come out the same when it is checked.
+        return fmt::format("SELECT coalesce(sum(v{}), '0') FROM ({}) r(v)",
+                           column->kind == Kind::floating ? " ORDER BY v" : "", values);
+    }
+    // By sorting, since the server has no min or max for some types that it can sort, such as uuid and boolean.
+    return fmt::format("SELECT (SELECT v FROM ({}) r(v) WHERE v IS NOT NULL ORDER BY v{} LIMIT 1)", values,
+                       query.yield.function == Function::max ? " DESC" : "");
 }
 
 }  // namespace holdfast::detail

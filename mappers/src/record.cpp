@@ -95,6 +95,9 @@ Value respell(const Column& column, const Value& value) {
     if (value && column.kind == Kind::timestamp) {
         return respelled_as<Timestamp>(*value);
     }
+    if (value && column.role == Role::discriminator) {
+        return key_part(column, *value);
+    }
     // Alternatives that share a column may spell it differently; then it is taken as it is.
     if (!value || column.bindings.empty() || column.bindings.front().access != column.bindings.back().access) {
         return value;

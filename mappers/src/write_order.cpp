@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -27,6 +28,21 @@ struct Edge {
     const Constraint* constraint;
     bool met = false;
 };
+
+using Turn = std::pair<Verb, std::ptrdiff_t>;
+
+Turn turn_of(const RowWrite& write) {
+    const auto rank = static_cast<std::ptrdiff_t>(write.table->rank);
+    if (write.verb != Verb::remove) {
+        return {write.verb, rank};
+    }
+    // No edge shows which updates take rows out of the reach of a cascade through unmapped tables, so all go first.
+    const std::vector<Cascade>& cascades = write.table->cascades;
+    return std::any_of(cascades.begin(), cascades.end(),
+                       [](const Cascade& cascade) { return cascade.joins.size() > 1; })
+               ? Turn{Verb::update, std::numeric_limits<std::ptrdiff_t>::max() - rank}
+               : Turn{Verb::remove, -rank};
+}
 
 /// A topological sort of the writes. Among those that are ready, the verbs' order and the tables' ranks decide, which
 /// also serves the constraints that give no edges: those on expressions or on unmapped columns.
@@ -140,9 +156,7 @@ private:
 
     void offer(std::size_t node) {
         if (nodes_[node].unmet == 0) {
-            const RowWrite& write = writes_[node];
-            const auto rank = static_cast<std::ptrdiff_t>(write.table->rank);
-            ready_[{write.verb, write.verb == Verb::remove ? -rank : rank}].push_back(node);
+            ready_[turn_of(writes_[node])].push_back(node);
         }
     }
 
@@ -269,7 +283,7 @@ private:
     std::vector<Edge> edges_;
     std::unordered_map<const Table*, std::vector<std::size_t>> by_table_;
     std::unordered_map<const Table*, std::int64_t> highest_positions_;
-    std::map<std::pair<Verb, std::ptrdiff_t>, std::vector<std::size_t>> ready_;
+    std::map<Turn, std::vector<std::size_t>> ready_;
     WriteOrder order_;
 };
 

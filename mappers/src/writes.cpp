@@ -1,4 +1,3 @@
-#include <holdfast/mappers/detail/checks.hpp>
 #include <holdfast/mappers/detail/tuples.hpp>
 #include <holdfast/mappers/detail/writes.hpp>
 
@@ -80,18 +79,19 @@ void add_cascade_checks(std::vector<WriteStep>& steps, const Writes& rows, const
         if (!sets_off(cascade, *rows.front())) {
             continue;
         }
-        // Locked first, so that no new reference can come in between the check and the write.
-        std::vector<const Record*> records;
-        for (const RowWrite* row : rows) {
-            records.push_back(&row->row());
+        std::string joins;
+        const auto rows_so_far = [&](Statement& statement) {
+            return fmt::format("FROM {}, {} t{} WHERE {}", tuples.relation(statement, slice), table.quoted, joins,
+                               matches_tuple(table, table.identity));
+        };
+        // Every row on the way is locked first, so that no new reference can come between the check and the write.
+        for (std::size_t hop = 0; hop < cascade.joins.size(); joins += cascade.joins[hop++]) {
+            Statement& hold = steps.emplace_back(WriteStep{.rows = rows}).statement;
+            hold.sql = fmt::format("SELECT count(*) FROM (SELECT {} FOR UPDATE OF {}) held", rows_so_far(hold),
+                                   hop == 0 ? "t" : fmt::format("x{}", hop));
         }
-        for (Statement& hold : hold_rows(table, records, RowLock::remove)) {
-            steps.push_back({std::move(hold), rows});
-        }
-        WriteStep& check = steps.emplace_back(WriteStep{.rows = rows, .cascade = &cascade});
-        check.statement.sql =
-            fmt::format("SELECT holdfast.refuse() FROM {}, {} t{} WHERE {}", tuples.relation(check.statement, slice),
-                        table.quoted, cascade.joins, matches_tuple(table, table.identity));
+        Statement& check = steps.emplace_back(WriteStep{.rows = rows, .cascade = &cascade}).statement;
+        check.sql = "SELECT holdfast.refuse() " + rows_so_far(check);
     }
 }
 

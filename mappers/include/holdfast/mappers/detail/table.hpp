@@ -66,8 +66,8 @@ struct Constraint {
 /// A way by which the database, on its own, would change another mapped table.
 struct Cascade {
     std::string constraint;
-    std::string reached;  ///< The mapped table.
-    std::string joins;    ///< SQL that leads from a row `t` of this table to the rows reached.
+    std::string reached;             ///< The mapped table.
+    std::vector<std::string> joins;  ///< SQL from a row `t` to `x1`, `x2` and so on. All but the last are unmapped.
     bool on_delete;
     Columns on_update;
 };

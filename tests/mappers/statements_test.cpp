@@ -1,0 +1,115 @@
+// The exact text of generated statements. These tests need no server.
+
+#include <holdfast/mappers/detail/checks.hpp>
+#include <holdfast/mappers/detail/loads.hpp>
+#include <holdfast/mappers/detail/objects.hpp>
+#include <holdfast/mappers/detail/queries.hpp>
+#include <holdfast/mappers/detail/schema.hpp>
+#include <holdfast/mappers/detail/writes.hpp>
+#include <holdfast/testing/test.hpp>
+
+namespace holdfast::testing::statements {
+
+struct Line {
+    int number{};
+};
+
+struct Order {
+    int id{};
+    std::optional<std::string> note{};
+    std::vector<Line> lines{};
+};
+
+Model order_model() {
+    Model model;
+    model.entity<Order>("orders")
+        .key(&Order::id, "id")
+        .column(&Order::note, "no\"te")
+        .version("v")
+        .children(&Order::lines, "lines", "of", [](auto& line) { line.key(&Line::number, "n"); });
+    return model;
+}
+
+detail::CatalogTable stored_table(const char* name, const std::vector<std::string>& key,
+                                  const std::vector<std::pair<std::string, std::string>>& columns) {
+    detail::CatalogTable table;
+    table.name = {"s", name};
+    table.uniques.push_back({"key", key, true});
+    for (const auto& [column, type] : columns) {
+        detail::CatalogColumn& added = table.columns.emplace_back();
+        added.name = column;
+        added.type = {type, type, type == "text" ? 'S' : 'N'};
+    }
+    return table;
+}
+
+struct Orders {
+    detail::Schema schema{order_model(),
+                          {{stored_table("orders", {"id"}, {{"id", "int4"}, {"no\"te", "text"}, {"v", "int4"}}),
+                            stored_table("lines", {"of", "n"}, {{"of", "int4"}, {"n", "int4"}})},
+                           {}}};
+    const detail::Table& table = schema.root(typeid(Order));
+
+    /// The statements that turn `before` into `after`.
+    std::vector<Statement> writes(const std::optional<Order>& before, const std::optional<Order>& after) const {
+        std::optional<detail::Record> base = before ? std::optional{extract(table, &*before, nullptr)} : std::nullopt;
+        const detail::Record* old = base ? &*base : nullptr;
+        std::optional<detail::Record> mine = after ? std::optional{extract(table, &*after, old)} : std::nullopt;
+        const std::vector<detail::RowWrite> found = writes_between(table, old, mine ? &*mine : nullptr, "ann");
+        std::deque<detail::RowWrite> rows{found.begin(), found.end()};
+        std::vector<Statement> planned;
+        for (const detail::WriteStep& step : plan_writes(rows)) {
+            planned.push_back(step.statement);
+        }
+        return planned;
+    }
+};
+
+TEST_CASE_FIXTURE(Orders, "a query's values are all parameters, and its names are all quoted") {
+    Query<Order> query = !field(&Order::note).contains("5%") && any(&Order::lines, field(&Line::number).in({1, 2}));
+    query.after({.id = 7}).limit(10);
+    Statement statement;
+    CHECK(select_sql(statement, table, bind_query(table, query.description()), "1") ==
+          R"(SELECT 1 FROM "s"."orders" t WHERE ((t."no""te" LIKE $1::text) IS NOT TRUE AND )"
+          R"(EXISTS (SELECT FROM "s"."lines" tc WHERE (tc."of") = (t."id") AND tc."n" = ANY($2::int8[])) AND )"
+          R"((t."id" > $3::int8 OR t."id" IS NULL)) ORDER BY t."id" LIMIT $4::int8)");
+    CHECK(statement.parameters == std::vector<Value>{"%5\\%%", "{1,2}", "7", "10"});
+}
+
+TEST_CASE_FIXTURE(Orders, "an aggregate is loaded by one statement") {
+    const std::vector<std::string> keys{"7"};
+    CHECK(detail::Load{table, keys}.statement().sql ==
+          R"(WITH r0(c0, c1, c2) AS (SELECT t."id", t."no""te", t."v" FROM "s"."orders" t, )"
+          R"((SELECT $1::int8 AS c0, 1 AS n) u WHERE (t."id") = (u.c0)), )"
+          R"(r1(c0, c1) AS (SELECT t."of", t."n" FROM "s"."lines" t, r0 WHERE (t."of") = (r0.c0)) )"
+          R"(SELECT 0, *, NULL::int4, NULL::int4 FROM r0 UNION ALL )"
+          R"(SELECT 1, NULL::int4, NULL::text, NULL::int4, * FROM r1 ORDER BY 1, 6)");
+}
+
+TEST_CASE_FIXTURE(Orders, "only what changed is written, and each write counts its rows") {
+    const Order before{7, "kept", {{1}, {2}}};
+    CHECK(writes(before, before).empty());
+    const std::vector<Statement> planned = writes(before, Order{7, "kept", {{2}, {3}}});
+    const std::string counted = " RETURNING 1) SELECT holdfast.refuse() FROM w HAVING count(*) <> 1";
+    const std::string pair = "(SELECT $1::int8 AS c0, $2::int8 AS c1, 1 AS n) u";
+    REQUIRE(planned.size() == 3);
+    CHECK(planned[0].sql == R"(WITH w AS (DELETE FROM "s"."lines" t USING )" + pair +
+                                R"( WHERE (t."of", t."n") = (u.c0, u.c1))" + counted);
+    CHECK(planned[1].sql == R"(WITH w AS (UPDATE "s"."orders" t SET ("v") = ROW(u.c1) FROM )" + pair +
+                                R"( WHERE (t."id") = (u.c0))" + counted);
+    CHECK(planned[2].sql ==
+          R"(WITH w AS (INSERT INTO "s"."lines" AS t ("of", "n") OVERRIDING SYSTEM VALUE SELECT u.c0, u.c1 FROM )" +
+              pair + counted);
+    CHECK(planned[2].parameters == std::vector<Value>{"7", "3"});
+}
+
+TEST_CASE_FIXTURE(Orders, "many rows go as one array for each column") {
+    const std::vector<Statement> planned = writes({}, Order{7, {}, {{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}});
+    REQUIRE(planned.size() == 2);
+    CHECK_CONTAINS(planned[1].sql,
+                   "FROM (SELECT c0::int8 AS c0, c1::int8 AS c1, n FROM unnest($1::text[], $2::text[]) "
+                   "WITH ORDINALITY a(c0, c1, n)) u RETURNING 1) SELECT holdfast.refuse() FROM w HAVING count(*) <> 9");
+    CHECK(planned[1].parameters == std::vector<Value>{"{7,7,7,7,7,7,7,7,7}", "{1,2,3,4,5,6,7,8,9}"});
+}
+
+}  // namespace holdfast::testing::statements
