@@ -20,17 +20,21 @@ namespace {
 
 constexpr int most_sendings = 5;
 
-[[noreturn]] void throw_out_of_bounds(const Entry& entry, const Adjustment& adjustment, const Failure& failure) {
-    const std::string& table = entry.table->name;
-    ErrorFacts facts = is_refusal(failure)
+[[noreturn]] void throw_adjustment_failure(const Plan& plan, Plan::Step step, const Failure& failure) {
+    const auto [change, adjustment] = plan.adjustments[step.index];
+    const bool out_of_bounds = step.purpose == Purpose::bounds;
+    ErrorFacts facts = out_of_bounds
                            ? ErrorFacts{.sqlstate = "23514", .server_message = "it is NULL or would leave its bounds"}
                            : failure.facts;
-    facts.table = table;
-    facts.column = adjustment.column;
-    facts.key = entry.key;
-    throw ConstraintViolation{fmt::format("Cannot adjust {}.{} of row {}: {}. Adjust it by less.", table,
-                                          adjustment.column, entry.key, facts.server_message),
-                              facts};
+    facts.table = change->entry->table->name;
+    facts.column = adjustment->column;
+    facts.key = change->entry->key;
+    const std::string attempt = fmt::format("Cannot adjust {}.{} of row {}", facts.table, facts.column, facts.key);
+    if (!out_of_bounds && is_refusal(failure)) {
+        throw DatabaseError{
+            attempt + ": the write affected no row, so all was rolled back. Look for a trigger that skips it.", facts};
+    }
+    throw ConstraintViolation{fmt::format("{}: {}. Adjust it by less.", attempt, facts.server_message), facts};
 }
 
 /// Throws the error that the failure of a plan means. Returns if its cause has gone since, so that it is worth sending
@@ -43,8 +47,9 @@ void explain(Context& context, const Changes& changes, const Plan& plan, const F
     const std::string& state = failure.facts.sqlstate;
     if (step.purpose == Purpose::write) {
         throw_write_failure(plan.writes[step.index], failure, context.executor());
-    } else if (step.purpose == Purpose::adjustment && (refused || state.starts_with("22") || state.starts_with("23"))) {
-        throw_out_of_bounds(*plan.adjustments[step.index].first->entry, *plan.adjustments[step.index].second, failure);
+    } else if ((step.purpose == Purpose::adjustment || step.purpose == Purpose::bounds) &&
+               (refused || state.starts_with("22") || state.starts_with("23"))) {
+        throw_adjustment_failure(plan, step, failure);
     } else if (step.purpose == Purpose::receipt && (refused || state == "23505")) {
         if (const std::optional<StoredReceipt> stored =
                 read_receipt(run_read(context.source, select_receipt(work.receipt_id)))) {
@@ -113,17 +118,32 @@ Outcome send_with_hooks(Context& context, const Batch& batch) {
     return outcome;
 }
 
+Changes changes_to_commit(Context& context) {
+    try {
+        if (const std::size_t open = context.work.clashes.size(); open != 0) {
+            throw UsageError{
+                fmt::format("Cannot commit while {} clashes are open. Resolve or accept each of clashes().", open)};
+        }
+        context.fill_keys();
+        return find_changes(context.work);
+    } catch (const Error&) {
+        // The error says that nothing is stored, which an attempt in doubt must not belie.
+        if (const std::optional<StoredReceipt> stored = context.unsettled ? settle(context) : std::nullopt) {
+            throw_already_committed(*stored, false);
+        }
+        throw;
+    }
+}
+
 /// Whether the attempt in doubt was stored, in which case the objects now show what it stored.
 bool stored_after_all(Context& context, Changes& changes) {
-    const std::string attempt = *context.unsettled;
     const std::optional<StoredReceipt> stored = settle(context);
     if (!stored) {
         return false;
     }
-    if (stored->attempt != attempt || stored->digest != changes.digest) {
+    if (stored->attempt != context.unsettled || stored->digest != changes.digest) {
         throw_already_committed(*stored, stored->digest == changes.digest);
     }
-    context.unsettled = attempt;
     const Reload reload{changes, Reload::all};
     try {
         reload.apply(run_reads(context.source, reload.statements()));
@@ -205,13 +225,7 @@ void run_after_commit(const std::vector<std::function<void()>>& actions) {
 
 void commit(Context& context) {
     Work& work = context.work;
-    if (!work.clashes.empty()) {
-        throw UsageError{fmt::format("Cannot commit while {} clashes are open. Resolve or accept each of clashes().",
-                                     work.clashes.size()),
-                         {.stored = context.unsettled ? Stored::unknown : Stored::no}};
-    }
-    context.fill_keys();
-    Changes changes = find_changes(work);
+    Changes changes = changes_to_commit(context);
     const bool only_reads = changes.written.empty() && work.statements.empty() && context.during_commit.empty() &&
                             work.locks.empty() && !work.revision && context.next_revision.empty() &&
                             work.receipt_id == work.owner;
@@ -248,8 +262,11 @@ std::optional<StoredReceipt> settle(Context& context) {
     for (int attempt = 0;; ++attempt) {
         const Outcome outcome = context.executor().attempt(batch);
         if (!outcome.failure) {
-            context.unsettled.reset();
-            return read_receipt(outcome.results.back());
+            std::optional<StoredReceipt> stored = read_receipt(outcome.results.back());
+            if (!stored) {
+                context.unsettled.reset();
+            }
+            return stored;
         }
         if (std::chrono::steady_clock::now() >= deadline) {
             throw CommitInDoubt{

@@ -224,24 +224,32 @@ private:
     void add_adjustments() {
         for (Change& change : changes_.aggregates) {
             for (const Adjustment& adjustment : change.entry->adjustments) {
-                add(Purpose::adjustment, adjust(*change.entry, adjustment), plan_.adjustments.size());
+                add_adjustment(*change.entry, adjustment, plan_.adjustments.size());
                 plan_.adjustments.emplace_back(&change, &adjustment);
             }
         }
     }
 
-    Statement adjust(const Entry& entry, const Adjustment& adjustment) {
+    void add_adjustment(const Entry& entry, const Adjustment& adjustment, std::size_t index) {
         const Table& table = *entry.table;
-        Statement statement = sql("", adjustment.difference, adjustment.bounds.at_least, adjustment.bounds.at_most);
+        const Column& column = table.columns[table.named(adjustment.column).value()];
         Tuples key{table, table.identity};
         key.add(key_only(table, entry.key).values, table.identity);
-        statement.sql = fmt::format(
-            "WITH w AS (UPDATE {0} t SET {1} = t.{1} + $1::numeric FROM {2} WHERE {3} RETURNING t.{1} AS v) "
-            "SELECT max(v), CASE WHEN bool_and(v >= coalesce($2::numeric, v) AND v <= coalesce($3::numeric, v)) THEN "
-            "true ELSE holdfast.refuse() END FROM w",
-            table.quoted, table.columns[table.named(adjustment.column).value()].quoted, key.relation(statement, {0, 1}),
-            matches_tuple(table, table.identity));
-        return statement;
+        const auto add_on_row = [&](Purpose purpose, Statement statement) {
+            statement.sql = fmt::format(fmt::runtime(statement.sql), table.quoted, column.quoted,
+                                        key.relation(statement, {0, 1}), matches_tuple(table, table.identity));
+            add(purpose, std::move(statement), index);
+        };
+        add_on_row(Purpose::adjustment,
+                   sql("WITH w AS (UPDATE {0} t SET {1} = t.{1} + $1::numeric FROM {2} WHERE {3} RETURNING t.{1} AS v) "
+                       "SELECT max(v), CASE WHEN count(*) = 0 THEN holdfast.refuse() END FROM w",
+                       adjustment.difference));
+        if (const Bounds& bounds = adjustment.bounds; bounds.at_least || bounds.at_most || column.catalog.nullable) {
+            add_on_row(Purpose::bounds,
+                       sql("SELECT holdfast.refuse() FROM {0} t, {2} WHERE {3} HAVING bool_and(t.{1} BETWEEN "
+                           "coalesce($1::numeric, t.{1}) AND coalesce($2::numeric, t.{1})) IS NOT TRUE",
+                           bounds.at_least, bounds.at_most));
+        }
     }
 
     void add(Purpose purpose, Statement statement, std::size_t index = 0) {

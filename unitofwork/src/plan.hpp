@@ -37,7 +37,7 @@ Changes find_changes(Work& work);
 std::string content_digest(const Work& work, const std::deque<Change>& aggregates);
 
 /// What a statement of a plan is for, which says what its failure means.
-enum class Purpose { receipt, freshness, own_locks, others_locks, write, adjustment, other };
+enum class Purpose { receipt, freshness, own_locks, others_locks, write, adjustment, bounds, other };
 
 struct Plan {
     struct Step {

@@ -22,7 +22,7 @@ public:
 template <class T>
 class Tracked final : public T {
 public:
-    explicit Tracked(T&& object_to_track) : T(std::move(object_to_track)) {}
+    explicit Tracked(T&& untracked) : T(std::move(untracked)) {}
     Tracked(const Tracked&) = delete;  // write `auto&` or `T&`: changes to a copy would never be stored
     Tracked& operator=(const Tracked&) = delete;
     ~Tracked() = default;
