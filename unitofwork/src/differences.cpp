@@ -3,7 +3,7 @@
 #include <holdfast/mappers/detail/checks.hpp>
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace holdfast::detail {
 namespace {
@@ -41,10 +41,6 @@ std::vector<std::string> keys_of(const Table& table, const std::vector<Record>& 
 
 bool same_content(const Table& table, const Record& left, const Record& right) {
     return differences(table, &left, &left, &right).empty();
-}
-
-bool same_order(const Table& table, const std::vector<Record>& left, const std::vector<Record>& right) {
-    return keys_of(table, left) == keys_of(table, right);
 }
 
 Difference row_difference(const Table& table, const Record* base, const Record* mine, const Record* theirs) {
@@ -112,13 +108,33 @@ std::vector<Sides> match_children(const Table& table, const std::vector<Record>&
     const RowsByKey in_base{table, base};
     const RowsByKey in_mine{table, mine};
     const RowsByKey in_theirs{table, theirs};
-    std::unordered_set<std::string> met;
+    const RowsByKey& in_leading = theirs_first ? in_theirs : in_mine;
+    std::unordered_map<const Record*, std::vector<std::string>> followers;
+    const Record* last_shared = nullptr;
+    for (std::string& key : keys_of(table, theirs_first ? mine : theirs)) {
+        if (const Record* shared = in_leading.find(key)) {
+            last_shared = shared;
+        } else {
+            followers[last_shared].push_back(std::move(key));
+        }
+    }
     std::vector<Sides> matched;
-    for (const std::vector<Record>* side : {theirs_first ? &theirs : &mine, theirs_first ? &mine : &theirs, &base}) {
-        for (const std::string& key : keys_of(table, *side)) {
-            if (met.insert(key).second) {
-                matched.push_back({in_base.find(key), in_mine.find(key), in_theirs.find(key)});
-            }
+    const auto match = [&](const std::string& key) {
+        matched.push_back({in_base.find(key), in_mine.find(key), in_theirs.find(key)});
+    };
+    const auto match_followers = [&](const Record* row) {
+        if (const auto found = followers.find(row); found != followers.end()) {
+            std::for_each(found->second.begin(), found->second.end(), match);
+        }
+    };
+    match_followers(nullptr);
+    for (const Record& row : theirs_first ? theirs : mine) {
+        match(key_of(table, row));
+        match_followers(&row);
+    }
+    for (const std::string& key : keys_of(table, base)) {
+        if (in_mine.find(key) == nullptr && in_theirs.find(key) == nullptr) {
+            match(key);
         }
     }
     return matched;

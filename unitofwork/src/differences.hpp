@@ -10,8 +10,6 @@ namespace holdfast::detail {
 /// Whether users can see any difference, which leaves out versions, stamps and the numbers that keep an order.
 bool same_content(const Table& table, const Record& left, const Record& right);
 
-bool same_order(const Table& table, const std::vector<Record>& left, const std::vector<Record>& right);
-
 /// Any of the three may be null, but not all.
 Difference row_difference(const Table& table, const Record* base, const Record* mine, const Record* theirs);
 
@@ -32,7 +30,8 @@ struct Sides {
     const Record* theirs;
 };
 
-/// The children of any side, each once, in the order of `mine` and then of `theirs`, or the other way round.
+/// The children of any side, each once, in the order of `mine`, or else of `theirs`. Those that only the other of the
+/// two has follow the row that they follow there.
 std::vector<Sides> match_children(const Table& table, const std::vector<Record>& base, const std::vector<Record>& mine,
                                   const std::vector<Record>& theirs, bool theirs_first = false);
 

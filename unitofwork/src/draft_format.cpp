@@ -307,7 +307,7 @@ void read_parts(Context& context, std::string_view content) {
     context.source.settings = work.settings;
     work.clashes = from_list(draft.at("clashes"), from_clash);
     work.statements = from_list(draft.at("statements"), [](const Node& one) {
-        return Statement{one.at("sql"), from_values(one.at("parameters"))};
+        return Statement{one.at("sql"), from_values(one.at("parameters")), one.at("prepare")};
     });
     DraftRecords records{context};
     std::vector<const Table*> entities;
@@ -352,26 +352,30 @@ std::string write_draft(const Work& work) {
         }
         return number;
     };
+    std::string subject;
     try {
         std::string entries;
         for (const Entry& entry : work.entries) {
             if (entry.use != Use::none || entry.missed || !entry.adjustments.empty()) {
+                subject.assign(entry.table->name).append(1, ' ').append(entry.key);
                 entries.append(entry_node(entry, number_of(entry.table)).dump()).append(1, '\n');
             }
         }
-        Node head{{"receipt", work.receipt_id},
-                  {"settings", list_node(work.settings,
-                                         [](const auto& one) {
-                                             return Node::array({one.first, one.second});
-                                         })},
-                  {"queries",
-                   list_node(work.queries,
-                             [&](const auto& one) { return query_node(one.second, number_of(one.second.table)); })},
-                  {"locks", list_node(work.locks, lock_node)},
-                  {"clashes", list_node(work.clashes, clash_node)},
-                  {"statements", list_node(work.statements, [](const Statement& one) {
-                       return Node{{"sql", one.sql}, {"parameters", values_node(one.parameters)}};
-                   })}};
+        subject = "a query, a statement or a setting";
+        Node head{
+            {"receipt", work.receipt_id},
+            {"settings", list_node(work.settings,
+                                   [](const auto& one) {
+                                       return Node::array({one.first, one.second});
+                                   })},
+            {"queries",
+             list_node(work.queries,
+                       [&](const auto& one) { return query_node(one.second, number_of(one.second.table)); })},
+            {"locks", list_node(work.locks, lock_node)},
+            {"clashes", list_node(work.clashes, clash_node)},
+            {"statements", list_node(work.statements, [](const Statement& one) {
+                 return Node{{"sql", one.sql}, {"parameters", values_node(one.parameters)}, {"prepare", one.prepare}};
+             })}};
         head["entities"] = list_node(entities, [](const Table* table) {
             Node layout = layout_node(*table);
             layout["read_only"] = table->read_only;
@@ -379,7 +383,8 @@ std::string write_draft(const Work& work) {
         });
         return head.dump() + '\n' + entries;
     } catch (const Node::type_error&) {
-        throw ValueError{"Cannot suspend: some of the text is not valid UTF-8. Convert it, or map it as Bytes."};
+        throw ValueError{
+            fmt::format("Cannot suspend: {} has text that is not valid UTF-8. Convert it, or use Bytes.", subject)};
     }
 }
 

@@ -208,6 +208,10 @@ void DraftRecords::finish() {
                     entry.base->values[*version].reset();
                 }
             }
+            // Rows that are gone by now get what their members start with, which is then no edit.
+            const Object loaded_state = table.description->create();
+            populate(table, *entry.base, loaded_state.get(), Children::afresh, entity.gained);
+            entry.base = extract(table, loaded_state.get(), &*entry.base);
             show(entity, entry, waiting.mine);
         }
     }

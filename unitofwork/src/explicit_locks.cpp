@@ -4,7 +4,6 @@
 #include "locking.hpp"
 
 #include <holdfast/mappers/detail/loads.hpp>
-#include <holdfast/mappers/detail/queries.hpp>
 #include <holdfast/offline_locks/detail/protocol.hpp>
 
 #include <fmt/core.h>
@@ -39,7 +38,7 @@ std::string root_key_of_child(Context& context, const Table& child, const std::s
     for (const Table* table = &child; table->parent != nullptr; table = table->parent) {
         where = {.test = Test::some_child, .name = table->qualified, .operands = {where}};
     }
-    const Load load{*child.root, bind_query(*child.root, {.where = where})};
+    const Load load{*child.root, QueryDescription{.where = where}};
     const std::vector<LoadedRows> loaded = load.read(run_read(context.source, load.statement()));
     if (loaded.front().records.empty()) {
         throw_not_found(child, key);
@@ -68,7 +67,7 @@ LockClaims claims_of(Context& context, const std::vector<LockTarget>& targets, c
     std::vector<LockMode> modes;
     for (const LockTarget& target : targets) {
         if (target.type == nullptr) {
-            add_claim(claims, target.name, {target.mode.value_or(options.mode), options.lease});
+            add_claim(claims, to_value(target.name).value(), {target.mode.value_or(options.mode), options.lease});
             continue;
         }
         const Table& table = table_of_target(context.schema(), *target.type);
@@ -99,12 +98,21 @@ LockClaims claims_of(Context& context, const std::vector<LockTarget>& targets, c
 
 void lock_targets(Context& context, const std::vector<LockTarget>& targets, const LockOptions& options) {
     std::vector<Entry*> entries;
-    const LockClaims wanted = claims_of(context, targets, options, entries);
     LockPolicy policy = context.core->options.locks;
     policy.wait = options.wait.value_or(policy.wait);
-    if (!wanted.empty() && !take_locks(context, wanted, {.policy = policy})) {
-        load_existing(context, entries);
-        throw NotFound{"Cannot lock an aggregate that has just been removed."};
+    for (LockClaims wanted = claims_of(context, targets, options, entries); !wanted.empty();) {
+        if (!take_locks(context, wanted, {.policy = policy})) {
+            load_existing(context, entries);
+            throw NotFound{"Cannot lock an aggregate that has just been removed."};
+        }
+        if (std::none_of(entries.begin(), entries.end(), [](const Entry* entry) { return entry->table->lock_owner; })) {
+            return;
+        }
+        // Until the grant, an aggregate could still move under another one's lock.
+        entries.clear();
+        LockClaims now = claims_of(context, targets, options, entries);
+        std::erase_if(now, [&](const auto& claim) { return wanted.contains(claim.first); });
+        wanted = std::move(now);
     }
 }
 

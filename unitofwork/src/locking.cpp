@@ -46,6 +46,14 @@ LockClaims demanded_locks(const Work& work) {
     return wanted;
 }
 
+void note_grants(Work& work, std::vector<Lock> grants) {
+    for (Lock& grant : grants) {
+        if (const auto claim = work.locks.find(grant.resource); claim != work.locks.end()) {
+            claim->second.grant = std::move(grant);
+        }
+    }
+}
+
 }  // namespace
 
 void claim_for_use(const Work& work, const Entry& entry, const Record& row, Use use, LockClaims& wanted) {
@@ -160,16 +168,15 @@ void renew_locks(Context& context) {
     Batch batch = context.batch();
     batch.statements = {locks::renew_live(context.work.owner)};
     batch.idempotent = true;
-    note_grants(context.work, locks::read_locks(context.executor().run(batch).front()));
+    note_renewal(context.work, context.executor().run(batch).front());
     require_held(context, resources);
 }
 
-void note_grants(Work& work, std::vector<Lock> grants) {
-    for (Lock& grant : grants) {
-        if (const auto claim = work.locks.find(grant.resource); claim != work.locks.end()) {
-            claim->second.grant = std::move(grant);
-        }
+void note_renewal(Work& work, const Result& renewed) {
+    for (auto& [resource, claim] : work.locks) {
+        claim.grant.reset();
     }
+    note_grants(work, locks::read_locks(renewed));
 }
 
 void free_unrecorded_locks(Context& context) noexcept {

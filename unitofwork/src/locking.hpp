@@ -36,7 +36,9 @@ void take_missing_locks(Context& context);
 
 void relock(Context& context);
 void renew_locks(Context& context);
-void note_grants(Work& work, std::vector<Lock> grants);
+
+/// Takes in the result of `locks::renew_live`. What it lacks is no longer held.
+void note_renewal(Work& work, const Result& renewed);
 
 /// Frees the locks that no stored draft records. Never throws.
 void free_unrecorded_locks(Context& context) noexcept;

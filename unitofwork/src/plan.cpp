@@ -66,7 +66,8 @@ public:
             add(Purpose::receipt, insert_receipt(work_, changes_.digest, changes_.written, *options_.receipt_lifetime));
         }
         add_draft_check(
-            "WITH d AS (DELETE FROM holdfast.drafts WHERE id = $1 AND revision IN ($2, $3) RETURNING 1) "
+            "WITH d AS (DELETE FROM holdfast.drafts WHERE id = $1 "
+            "AND (revision = $2 OR split_part(revision, '.', 1) = $3) RETURNING 1) "
             "SELECT holdfast.refuse() FROM d HAVING count(*) = 0 AND $2 IS NOT NULL");
         add(Purpose::other, take_gates(gates_));
         add_freshness_checks();
@@ -79,12 +80,11 @@ public:
 
     Plan validation() && {
         if (options_.receipt_lifetime) {
-            add(Purpose::receipt,
-                {"SELECT holdfast.refuse() FROM holdfast.receipts WHERE id = $1", {work_.receipt_id}, false});
+            add(Purpose::receipt, refuse_if_receipt(work_.receipt_id));
         }
         add_draft_check(
-            "SELECT holdfast.refuse() FROM holdfast.drafts WHERE id = $1 AND revision IN ($2, $3) HAVING count(*) = 0 "
-            "AND $2 IS NOT NULL");
+            "SELECT holdfast.refuse() FROM holdfast.drafts WHERE id = $1 "
+            "AND (revision = $2 OR split_part(revision, '.', 1) = $3) HAVING count(*) = 0 AND $2 IS NOT NULL");
         add_freshness_checks();
         add_lock_checks(locks::require_held);
         return std::move(plan_);
@@ -195,7 +195,8 @@ private:
                 own.push_back(resource);
             }
         }
-        if (!own.empty() || !work_.locks.empty()) {
+        // Another tab on the same draft may have left locks that this one knows nothing of.
+        if (!own.empty() || !work_.locks.empty() || (commits_ && work_.revision)) {
             add(Purpose::own_locks, check_own(work_.owner, own));
         }
         plan_.written_resources.assign(written_resources_.begin(), written_resources_.end());

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 namespace holdfast::detail {
@@ -33,6 +34,10 @@ void name_clash(Clash& clash) {
         sha256(*to_value(subject)).substr(0, subject_digits) + sha256(*to_value(state)).substr(0, subject_digits);
 }
 
+std::array<std::string, 3> place_of(const Difference& difference) {
+    return {difference.table, difference.key, difference.column};
+}
+
 /// Nothing in the user's object changes unless all of the record fits.
 void show_record(Work& work, Entry& entry, const Record& record) {
     Object trial = entry.table->description->create();
@@ -46,12 +51,13 @@ void show_record(Work& work, Entry& entry, const Record& record) {
 }
 
 /// Moves an aggregate that this transaction writes onto `theirs`, and returns what clashes.
-std::vector<Clash> rebase_written(Work& work, Entry& entry, const Record* mine, const Record* theirs) {
+std::vector<Clash> rebase_written(Work& work, Entry& entry, const Record* mine, const Record* theirs,
+                                  const Disputes& disputes) {
     const Table& table = *entry.table;
     const Record* base = entry.base ? &*entry.base : nullptr;
     std::vector<Clash> clashes;
-    if (base != nullptr && mine != nullptr && theirs != nullptr && !entry.replaced) {
-        show_record(work, entry, merge(table, *base, *mine, *theirs, entry.stale_etag.has_value(), clashes));
+    if (base != nullptr && mine != nullptr && theirs != nullptr && !entry.replaced && !disputes.has(table, entry.key)) {
+        show_record(work, entry, merge(table, *base, *mine, *theirs, disputes, clashes));
         for (const Numbering& numbering : entry.numberings) {
             if (base->values[numbering.column] != theirs->values[numbering.column]) {
                 clashes.push_back({.kind = Clash::Kind::field,
@@ -81,18 +87,24 @@ std::vector<Clash> rebase_read(Work& work, Entry& entry, const Record* theirs, b
     return stale ? std::vector{clash} : std::vector<Clash>{};
 }
 
-std::vector<Clash> rebase_entry(Context& context, Entry& entry, bool written, const Record* theirs) {
+/// `choices` are the aggregate's open clashes that need one. If it is merged again, they are found anew or are moot.
+std::vector<Clash> rebase_entry(Context& context, Entry& entry, bool written, const Record* theirs,
+                                const std::vector<Clash>& choices) {
     const std::optional<Record> edited = entry.edited();
     const Record* mine = edited ? &*edited : nullptr;
     const std::optional<Stale> stale = staleness(entry, mine, theirs);
     if (!stale && (theirs == nullptr || !entry.checked())) {
-        return {};
+        return choices;
     }
-    std::vector<Clash> clashes;
+    std::vector<Clash> clashes = choices;
     // What is not stale may still differ in what it does not depend on.
     if (stale || (entry.present && !entry.replaced && !same_content(*entry.table, *entry.base, *theirs))) {
-        clashes = written ? rebase_written(context.work, entry, mine, theirs)
-                          : rebase_read(context.work, entry, theirs, stale.has_value());
+        Disputes disputes{entry.stale_etag.has_value()};
+        for (const Clash& clash : choices) {
+            disputes.open.insert(place_of(clash.differences.at(0)));
+        }
+        clashes = written || !choices.empty() ? rebase_written(context.work, entry, mine, theirs, disputes)
+                                              : rebase_read(context.work, entry, theirs, stale.has_value());
     }
     if (theirs == nullptr) {
         entry.former_version = entry.base ? version_of(*entry.table, *entry.base) : std::nullopt;
@@ -108,8 +120,10 @@ std::vector<Clash> rebase_entry(Context& context, Entry& entry, bool written, co
     for (Clash& clash : clashes) {
         clash.table = entry.table->name;
         clash.key = entry.key;
-        clash.changed_by = stale ? stale->changed_by : std::nullopt;
-        clash.changed_at = stale ? stale->changed_at : std::nullopt;
+        if (stale) {
+            clash.changed_by = stale->changed_by;
+            clash.changed_at = stale->changed_at;
+        }
     }
     return clashes;
 }
@@ -153,12 +167,66 @@ void give_way(Context& context, const Clash& clash) {
     }
 }
 
-void drop_superseded(std::vector<Clash>& clashes) {
-    std::unordered_set<std::string> subjects;
-    std::reverse(clashes.begin(), clashes.end());
-    std::erase_if(clashes,
-                  [&](const Clash& clash) { return !subjects.insert(clash.id.substr(0, subject_digits)).second; });
-    std::reverse(clashes.begin(), clashes.end());
+/// Makes `later` tell the whole story since the base of `earlier`, which is on the same subject.
+void extend_back(Clash& later, const Clash& earlier) {
+    std::map<std::array<std::string, 3>, std::size_t> places;
+    for (const Difference& difference : later.differences) {
+        places.emplace(place_of(difference), places.size());
+    }
+    for (const Difference& difference : earlier.differences) {
+        if (const auto found = places.find(place_of(difference)); found == places.end()) {
+            later.differences.push_back(difference);
+        } else {
+            Difference& own = later.differences[found->second];
+            own.base = difference.base;
+            own.mine = later.needs_choice() ? own.mine : difference.mine;
+        }
+    }
+}
+
+/// Keeps the latest clash on each subject, in the place of the first, and none that is `moot`.
+void drop_superseded(std::vector<Clash>& clashes, const std::unordered_set<std::string>& moot) {
+    std::unordered_map<std::string, std::size_t> subjects;
+    std::vector<Clash> latest;
+    for (Clash& clash : clashes) {
+        if (const auto [found, is_new] = subjects.emplace(clash.id.substr(0, subject_digits), latest.size()); is_new) {
+            latest.push_back(std::move(clash));
+        } else {
+            extend_back(clash, latest[found->second]);
+            latest[found->second] = std::move(clash);
+        }
+    }
+    std::erase_if(latest, [&](const Clash& clash) { return moot.contains(clash.id); });
+    clashes = std::move(latest);
+}
+
+/// Returns the ids of the clashes that were open and no longer arise.
+std::unordered_set<std::string> rebase_entries(Context& context, const Survey& survey,
+                                               const std::unordered_set<const Entry*>& written) {
+    Work& work = context.work;
+    std::map<std::pair<std::string, std::string>, std::vector<Clash>> choices;
+    for (const Clash& clash : work.clashes) {
+        if (clash.needs_choice()) {
+            choices[{clash.table, clash.key}].push_back(clash);
+        }
+    }
+    std::unordered_set<std::string> moot;
+    const std::vector<Clash> none;
+    for (Entry& entry : work.entries) {
+        if (!is_surveyed(entry)) {
+            continue;
+        }
+        const auto found = entry.use == Use::edit ? choices.find({entry.table->name, entry.key}) : choices.end();
+        const std::vector<Clash>& open = found != choices.end() ? found->second : none;
+        for (const Clash& clash : open) {
+            moot.insert(clash.id);
+        }
+        for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), survey.row(entry), open)) {
+            open_clash(work, std::move(clash));
+            moot.erase(work.clashes.back().id);
+        }
+    }
+    return moot;
 }
 
 }  // namespace
@@ -189,13 +257,7 @@ void rebase(Context& context) {
                    {.kind = Clash::Kind::draft,
                     .differences = {{.table = "holdfast.drafts", .column = "revision", .theirs = survey.revision}}});
     }
-    for (Entry& entry : work.entries) {
-        for (Clash& clash : is_surveyed(entry)
-                                ? rebase_entry(context, entry, written.contains(&entry), survey.row(entry))
-                                : std::vector<Clash>{}) {
-            open_clash(work, std::move(clash));
-        }
-    }
+    const std::unordered_set<std::string> moot = rebase_entries(context, survey, written);
     auto answer = survey.answers.begin();
     for (auto& [signature, query] : work.queries) {
         if (is_stale(query, *answer)) {
@@ -203,7 +265,7 @@ void rebase(Context& context) {
         }
         query.answer = *answer++;
     }
-    drop_superseded(work.clashes);
+    drop_superseded(work.clashes, moot);
 }
 
 void close_clash(Context& context, const std::string& id, std::optional<Resolution> resolution) {

@@ -39,6 +39,10 @@ Statement select_receipt(const std::string& id) {
     return {fmt::format("SELECT {} FROM holdfast.receipts WHERE id = $1 OR owner = $1", receipt_columns), {id}, false};
 }
 
+Statement refuse_if_receipt(const std::string& id) {
+    return {"SELECT holdfast.refuse() FROM holdfast.receipts WHERE id = $1", {id}, false};
+}
+
 std::optional<StoredReceipt> read_receipt(const Result& result) {
     if (result.empty()) {
         return std::nullopt;

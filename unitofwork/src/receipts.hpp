@@ -26,6 +26,7 @@ void set_attempt(Statement& insert, const std::string& attempt);
 
 /// By a receipt's id, or by the owner that committed it.
 Statement select_receipt(const std::string& id);
+Statement refuse_if_receipt(const std::string& id);
 std::optional<StoredReceipt> read_receipt(const Result& result);
 
 /// Waits out `attempt` if it is under way, and keeps it from ever committing if it has not. The result of the last

@@ -15,21 +15,24 @@
 namespace holdfast::detail {
 namespace {
 
-// Both accept the new revision too, so that a suspend whose answer was lost can be sent again.
+// A revision is "writer.checksum". Both accept any of the same writer, so that a suspend whose answer was lost can be
+// repeated, even after more edits.
 constexpr const char* insert_draft_sql = R"(
 WITH w AS (
     INSERT INTO holdfast.drafts AS d (id, revision, title, format, content, checksum, suspended_at, expires_at, user_name, owner)
-    VALUES ($1, $2, $3, $4, $5, $6, now(), now() + $7::int8 * interval '1 second', $8, $9)
-    ON CONFLICT (id) DO UPDATE SET title = $3, content = $5, checksum = $6 WHERE d.revision = $2
+    VALUES ($1, $2 || '.' || $6, $3, $4, $5, $6, now(), now() + $7::int8 * interval '1 second', $8, $9)
+    ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, title = coalesce(nullif($3, ''), d.title),
+        content = $5, checksum = $6
+    WHERE split_part(d.revision, '.', 1) = $2
     RETURNING 1)
 SELECT holdfast.refuse() FROM w HAVING count(*) = 0)";
 
 constexpr const char* update_draft_sql = R"(
 WITH w AS (
     UPDATE holdfast.drafts
-    SET revision = $2, title = coalesce(nullif($3, ''), title), format = $4, content = $5, checksum = $6,
+    SET revision = $2 || '.' || $6, title = coalesce(nullif($3, ''), title), format = $4, content = $5, checksum = $6,
         suspended_at = now(), expires_at = now() + $7::int8 * interval '1 second'
-    WHERE id = $1 AND revision IN ($2, $8)
+    WHERE id = $1 AND (revision = $8 OR split_part(revision, '.', 1) = $2)
     RETURNING 1)
 SELECT holdfast.refuse() FROM w HAVING count(*) = 0)";
 
@@ -76,6 +79,9 @@ void suspend(Context& context, const std::string& title) {
     }
     Batch batch = context.batch();
     batch.statements.push_back(store_draft(context, title));
+    if (!work.revision) {
+        batch.statements.push_back(refuse_if_receipt(work.receipt_id));
+    }
     if (!work.locks.empty()) {
         batch.statements.push_back(locks::renew_live(work.owner));
     }
@@ -91,7 +97,7 @@ void suspend(Context& context, const std::string& title) {
     }
     const std::vector<Result> results = std::move(outcome).results_or_throw();
     if (!work.locks.empty()) {
-        note_grants(work, locks::read_locks(results.back()));
+        note_renewal(work, results.back());
     }
     context.phase = Phase::suspended;
 }
@@ -138,7 +144,7 @@ void resume(Context& context) {
             error.facts()};
     }
     work.revision = draft.get<std::string>(0, 0);
-    note_grants(work, locks::read_locks(outcome.results.back()));
+    note_renewal(work, outcome.results.back());
     take_missing_locks(context);
 }
 
