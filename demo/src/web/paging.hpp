@@ -1,0 +1,31 @@
+#pragma once
+
+#include "web/page.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace order_entry::web {
+
+/// One page of `query` as "rows", with what search.html and pager.html need. It pages by key, so a row that someone
+/// adds meanwhile never makes another show twice.
+template <class T, class K, class Show>
+View paged(const Visit& visit, holdfast::Query<T> query, K T::*key, const Show& show) {
+    constexpr std::size_t page_size = 10;
+    const std::string after = visit.request.parameter("after");
+    if (!after.empty()) {
+        query.after(visit.db.read<T>(after));
+    }
+    std::vector<T> rows = visit.db.select<T>(query.limit(page_size + 1));
+    std::string next;
+    if (rows.size() > page_size) {
+        rows.pop_back();
+        next = holdfast::to_value(rows.back().*key).value();
+    }
+    return {{"rows", each(rows, show)},
+            {"q", visit.request.parameter("q")},
+            {"later_page", !after.empty()},
+            {"next", if_any(next)}};
+}
+
+}  // namespace order_entry::web
