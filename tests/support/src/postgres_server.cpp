@@ -9,7 +9,12 @@
 
 namespace holdfast::testing {
 
-PostgresServer::PostgresServer(Options options) : settings_{std::move(options.settings)} {
+PostgresServer::PostgresServer(Options options)
+    : settings_{std::move(options.settings)}, port_{std::to_string(options.port)} {
+    settings_.push_back("port=" + port_);
+    if (!options.access_rules.empty()) {
+        settings_.push_back("hba_file=" + folder_.write("pg_hba.conf", options.access_rules));
+    }
     if (options.replica_of != nullptr) {
         const Finished copy =
             run_command({{postgres_program("pg_basebackup"), "--dbname", options.replica_of->url(), "--pgdata",
@@ -26,7 +31,7 @@ PostgresServer::~PostgresServer() {
 }
 
 std::string PostgresServer::url() const {
-    return "postgresql:///postgres?host=" + host() + "&port=5432&user=postgres";
+    return "postgresql:///postgres?host=" + host() + "&port=" + port_ + "&user=postgres";
 }
 
 void PostgresServer::start() {

@@ -17,6 +17,8 @@ public:
     struct Options {
         std::vector<std::string> settings{};         ///< Each as `name=value`. `fsync` is off unless set here.
         const PostgresServer* replica_of = nullptr;  ///< Makes it a streaming standby of that server.
+        int port = 5432;
+        std::string access_rules{};  ///< Instead of a pg_hba.conf that trusts everyone.
     };
 
     /// Starts it.
@@ -29,7 +31,7 @@ public:
     /// The URL of its database `postgres`. `TestDatabase{script, server.url()}` makes another.
     std::string url() const;
 
-    /// The folder of its socket, which is libpq's `host`. The port is 5432.
+    /// The folder of its socket, which is libpq's `host`.
     const std::string& host() const noexcept { return folder_.path(); }
 
     /// Returns once it takes connections.
@@ -53,6 +55,7 @@ private:
     void end(int signal);
 
     std::vector<std::string> settings_;
+    std::string port_;
     TemporaryFolder folder_;
     std::optional<ChildProcess> process_;
     std::promise<void> ended_;

@@ -1,0 +1,72 @@
+#pragma once
+
+// The orders that most parts work on, and the one edit that every contender makes to them.
+
+#include <holdfast/holdfast.hpp>
+#include <holdfast/testing/plain_connection.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace holdfast::bench {
+
+struct Customer {
+    std::int64_t id{};
+    std::string name{};
+    std::int64_t credit_limit{};
+};
+
+struct Line {
+    std::int64_t id{};
+    std::string item{};
+    int quantity{};
+};
+
+struct Order {
+    std::int64_t id{};
+    std::int64_t customer_id{};
+    std::string note{};
+    std::vector<Line> lines{};
+};
+
+Model order_model();
+
+/// SQL that makes the tables, with 1,000 customers and the orders 1 to `orders`.
+std::string order_tables(int orders, int lines_each = 10);
+
+/// Changes the note and the first two lines, drops the third and adds a last one. Returns the dropped line's key.
+std::int64_t revise(Order& order, const Customer& buyer, int step);
+
+/// Loads the order with its customer into `tx`, and revises it.
+void revise(BusinessTransaction& tx, std::int64_t order, int step);
+
+/// A digest of the orders with their versions, and of their lines. It leaves out the keys that new lines drew.
+std::string order_digest(testing::PlainConnection& database);
+
+/// Loads an order, revises it and stores it.
+using Editor = std::function<void(std::int64_t order, int step)>;
+
+/// Prepared libpqxx statements in two transactions, with version checks.
+Editor libpqxx_editor(const std::string& url);
+
+/// The floor: the same statements in two libpq pipelines, without even BEGIN and COMMIT.
+Editor pipeline_editor(const std::string& url);
+
+/// The statements of the hand-written contenders.
+namespace by_hand {
+constexpr const char* select_order = "SELECT customer_id, note, version FROM orders WHERE id = $1";
+constexpr const char* select_lines = "SELECT id, item, quantity FROM order_lines WHERE order_id = $1 ORDER BY id";
+constexpr const char* select_buyer =
+    "SELECT name, credit_limit, version FROM customers WHERE id = (SELECT customer_id FROM orders WHERE id = $1)";
+constexpr const char* check_buyer = "SELECT 1 FROM customers WHERE id = $1 AND version = $2 FOR SHARE";
+constexpr const char* update_order =
+    "UPDATE orders SET note = $3, version = version + 1 WHERE id = $1 AND version = $2";
+constexpr const char* update_line = "UPDATE order_lines SET quantity = $2 WHERE id = $1";
+constexpr const char* delete_line = "DELETE FROM order_lines WHERE id = $1";
+constexpr const char* insert_line =
+    "INSERT INTO order_lines (order_id, item, quantity) VALUES ($1, $2, $3) RETURNING id";
+}  // namespace by_hand
+
+}  // namespace holdfast::bench

@@ -1,0 +1,96 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+#include <string_view>
+
+namespace holdfast::bench {
+namespace {
+
+struct Target {
+    enum class Bound { at_least, at_most };
+
+    std::string_view part;
+    std::string_view figure;
+    Bound bound;
+    double limit;
+};
+
+constexpr std::array targets{
+    Target{"edit_loopback", "speedup_over_libpqxx", Target::Bound::at_least, 1.4},
+    Target{"edit_loopback", "ratio_to_floor", Target::Bound::at_most, 1.35},
+    Target{"edit_1ms", "speedup_over_libpqxx", Target::Bound::at_least, 4},
+    Target{"edit_1ms", "round_trips", Target::Bound::at_most, 2},
+    Target{"read_100k", "ratio_to_libpqxx", Target::Bound::at_most, 1},
+    Target{"stream_1m", "peak_mb", Target::Bound::at_most, 50},
+    Target{"insert_10k", "ratio_to_unnest", Target::Bound::at_most, 1.3},
+    Target{"growth_10x", "time_ratio", Target::Bound::at_most, 12},
+    Target{"growth_10x", "memory_ratio", Target::Bound::at_most, 12},
+    Target{"compile_gcc", "time_s", Target::Bound::at_most, 30},
+    Target{"compile_gcc", "peak_mb", Target::Bound::at_most, 1500},
+};
+
+std::string rounded(double value) {
+    return fmt::format("{:.{}f}", value, value >= 100 || value == std::floor(value) ? 0 : value >= 20 ? 1 : 2);
+}
+
+std::string verdict(const std::string& part, const std::string& figure, double value) {
+    for (const Target& target : targets) {
+        if (target.part == part && target.figure == figure) {
+            const bool at_least = target.bound == Target::Bound::at_least;
+            const bool met = at_least ? value >= target.limit : value <= target.limit;
+            return fmt::format("  target at {} {}: {}", at_least ? "least" : "most", target.limit,
+                               met ? "met" : "MISSED");
+        }
+    }
+    return "";
+}
+
+}  // namespace
+
+void Figures::add(const std::string& name, const Samples& seconds, double units_per_second) {
+    add(name, quantile(seconds, 0.5) * units_per_second);
+    add(name + "_q1", quantile(seconds, 0.25) * units_per_second);
+    add(name + "_q3", quantile(seconds, 0.75) * units_per_second);
+}
+
+double Figures::operator[](const std::string& name) const {
+    const auto found = std::find_if(values_.begin(), values_.end(), [&](const auto& one) { return one.first == name; });
+    if (found == values_.end()) {
+        throw std::out_of_range{"There is no figure " + name};
+    }
+    return found->second;
+}
+
+std::string as_json(const Report& report) {
+    std::string parts;
+    for (const auto& [part, figures] : report) {
+        std::string members;
+        for (const auto& [name, value] : figures.values()) {
+            members += fmt::format("{}\"{}\": {}", members.empty() ? "" : ", ", name, rounded(value));
+        }
+        parts += fmt::format("{}  \"{}\": {{{}}}", parts.empty() ? "" : ",\n", part, members);
+    }
+    return "{\n" + parts + "\n}\n";
+}
+
+std::string as_text(const Report& report) {
+    std::string text;
+    for (const auto& [part, figures] : report) {
+        text += part;
+        for (const auto& [name, value] : figures.values()) {
+            text += name.ends_with("_q1")   ? "  middle half " + rounded(value)
+                    : name.ends_with("_q3") ? " to " + rounded(value)
+                                            : fmt::format("\n  {:<24}{:>9}", name, rounded(value));
+            text += verdict(part, name, value);
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+}  // namespace holdfast::bench
