@@ -17,31 +17,20 @@ std::string table_source(int number, int columns) {
         members += fmt::format("    {} c{}{{}};\n", types.at(static_cast<std::size_t>(column) % types.size()), column);
         mapping += fmt::format("\n        .column(&Row{0}::c{1}, \"c{1}\")", number, column);
     }
-    return fmt::format(R"cpp(
-                           struct Row {
-                               0
-                           } {{std::int64_t id{{}};
-                           { 1 }
-                           }
-                           }
-                           ;
-                           void map_{0}(holdfast::Model& model) {
-                               {
-                                   model.entity<Row{0}>("table_{0}")
-                                       .key(
-                                           &Row { 0 } ::id, "id")
-                                       .version("version"){2};
-                               }
-                           }
-                           void use_{0}(const holdfast::Database& db) {
-                               {
-                                   auto tx = db.begin("clerk");
-                                   tx.edit<Row{0}>(1).c1 += static_cast<int>(tx.select<Row{0}>(holdfast::field(&Row { 0 } ::c1) == 2).size());
-                                   tx.add(db.read<Row{0}>(2));
-                                   tx.commit();
-                               }
-                           }
-                       )cpp",
+    return fmt::format(R"source(
+struct Row{0} {{
+    std::int64_t id{{}};
+{1}}};
+void map_{0}(holdfast::Model& model) {{
+    model.entity<Row{0}>("table_{0}").key(&Row{0}::id, "id").version("version"){2};
+}}
+void use_{0}(const holdfast::Database& db) {{
+    auto tx = db.begin("clerk");
+    tx.edit<Row{0}>(1).c1 += static_cast<int>(tx.select<Row{0}>(holdfast::field(&Row{0}::c1) == 2).size());
+    tx.add(db.read<Row{0}>(2));
+    tx.commit();
+}}
+)source",
                        number, members, mapping);
 }
 
