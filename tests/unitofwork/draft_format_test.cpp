@@ -1,6 +1,5 @@
 #include "shop.hpp"
 
-#include <holdfast/testing/child_process.hpp>
 #include <holdfast/testing/temporary_folder.hpp>
 
 namespace holdfast::testing {
@@ -11,33 +10,7 @@ const std::string seal_drafts =
 
 }  // namespace
 
-TEST_CASE("MAKE SAMPLE" * doctest::skip{}) {
-    Shop shop;
-    shop.server.run("CREATE TABLE outbox (message text, extra text)");
-    auto tx = shop.db.begin("martin", {.idempotency_key = "form-1", .settings = {{"app.tenant", "north"}}});
-    tx.edit<Customer>(7).name = "Adèle";
-    tx.lock("ledger", {.mode = LockMode::shared, .lease = std::chrono::minutes{5}});
-    Order& order = tx.edit<Order>(42);
-    order.note = "mine";
-    order.lines[0].remarks.clear();
-    order.lines[1].quantity = 6;
-    tx.remove<Order>(41);
-    tx.read<Customer>(8, depends_on(&Customer::name));
-    tx.find<Product>("oar");
-    tx.assign_number(tx.add(Product{.code = "oar", .name = "Oar", .price = Decimal{30}}), &Product::stock, "serials");
-    tx.adjust(&Product::stock, "rope", Decimal{-4}, {.at_least = Decimal{0}});
-    tx.select(Query<Order>{field(&Order::customer_id) == 8 && !any(&Order::lines)}.limit(5));
-    tx.sum<Order>(&Line::quantity);
-    tx.execute_at_commit(
-        sql("INSERT INTO outbox VALUES (current_setting('app.tenant'), $1)", std::optional<std::string>{}));
-    shop.meanwhile([](BusinessTransaction& other) { other.edit<Order>(42).note = "theirs"; });
-    tx.rebase();
-    MESSAGE(tx.suspend("Sample"));
-    run_command({{"cp", "/dev/stdin", "/tmp/wt/drafttests/tests/unitofwork/draft_format_1.jsonl"},
-                 {},
-                 shop.server.value("SELECT content FROM holdfast.drafts")});
-}
-
+// The sample is what users have stored: it never changes.
 TEST_CASE_FIXTURE(Shop, "a stored draft of format 1 can be resumed and committed") {
     server.run(
         "CREATE TABLE outbox (message text, extra text); UPDATE orders SET note = 'theirs', version = 2 WHERE id = 42;"
