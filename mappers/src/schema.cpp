@@ -116,13 +116,16 @@ void resolve_references(Table& table, const Schema& schema, Mismatches& mismatch
 void resolve_gates(std::deque<Table>& tables, const Catalog& catalog, Mismatches& mismatches) {
     std::map<std::string, const Table*> writers;
     for (const Table& table : tables) {
-        if (!table.root->read_only && !writers.emplace(table.quoted, table.root).second) {
+        if (!table.quoted.empty() && !table.root->read_only && !writers.emplace(table.quoted, table.root).second) {
             mismatches.push_back(
                 fmt::format("{}: it is mapped twice, and one of the two must be read_only()", table.name));
         }
     }
     std::map<const Table*, std::set<std::string>> gates;
     for (std::size_t index = 0; index < tables.size(); ++index) {
+        if (!catalog.tables[index]) {
+            continue;
+        }
         const Table& root = *tables[index].root;
         for (const TableName& source : catalog.tables[index]->sources) {
             const auto writer = writers.find(quote_table(source));
@@ -159,13 +162,11 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
                 fmt::format("{}: the type {} is already mapped", root.name.str(), type_name(*root.type)));
         }
     }
-    bool complete = true;
     for (std::size_t index = 0; index < tables_.size(); ++index) {
         Table& table = tables_[index];
         const std::optional<CatalogTable>& stored = catalog.tables[index];
         if (!stored) {
             mismatches.push_back(fmt::format("{}: there is no such table or view (letter case matters)", table.name));
-            complete = false;
             continue;
         }
         table.qualified = stored->name.str();
@@ -183,9 +184,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
             resolve_references(table, *this, mismatches);
         }
     }
-    if (complete) {
-        resolve_gates(tables_, catalog, mismatches);
-    }
+    resolve_gates(tables_, catalog, mismatches);
     if (!mismatches.empty()) {
         throw UsageError{
             fmt::format("The model does not fit the database. Correct the mapping or migrate the schema:\n  {}",

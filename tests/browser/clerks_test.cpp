@@ -57,7 +57,11 @@ TEST_CASE("two clerks edit one order, and the second merges") {
           std::vector<std::string>{"ANCHOR|6", "CLEAT|3", "JACKET|8", "ROPE|50"});
     CHECK(app.stock("ANCHOR") == 57);
 
+    // A browser may show the review page from its cache, and its button then leads to what was saved.
     alma.back();
+    if (contains(alma.text(), "Confirm order")) {
+        alma.follow("#confirm");
+    }
     CHECK_CONTAINS(alma.text(), "already saved");
     CHECK(app.stock("ANCHOR") == 57);
 }

@@ -142,7 +142,7 @@ TEST_CASE("a wrong value gets a message beside its field, and the rest of the fo
         CHECK(hidden_field(answer, "city") == "Zoë");
     }
     for (const std::string& name : {std::string{" "}, std::string(101, 'x'), std::string{"a\0b", 3}}) {
-        CHECK_CONTAINS(app.post(form, {{"name", name}, {"city", "C"}, {"credit_limit", "9000"}}).body, "name-error");
+        CHECK(contains(app.post(form, {{"name", name}, {"city", "C"}, {"credit_limit", "9000"}}).body, "name-error"));
     }
     CHECK(app.db.value<int>("SELECT version FROM customers WHERE id = 1") == 1);
 }

@@ -144,7 +144,7 @@ TEST_CASE("rebase keeps the order that either side gave to children, and clashes
     Shop shop{model,
               {},
               "INSERT INTO order_lines VALUES (4, 42, 'buoy', 1); ALTER TABLE order_lines ADD place integer;"
-              "UPDATE order_lines SET place = id - 1"};
+              "UPDATE order_lines SET place = id - 1; DELETE FROM line_remarks"};
     const OrderEdit prepending = [](Order& order) {
         order.lines.insert(order.lines.begin(), {.item = "oar", .quantity = 1});
     };

@@ -185,21 +185,26 @@ TEST_CASE("a double click is stored once, and the second learns what the first w
     second.after_commit([&] { acted = true; });
     CHECK_FALSE(shop.db.receipt("martin", "form-1"));
 
+    bool overlapping = false;
+    SUBCASE("one after the other") {}
+    SUBCASE("overlapping on the server") {
+        overlapping = true;
+    }
     const auto error = thrown<AlreadyCommitted>([&] {
-        SUBCASE("one after the other") {
-            first.commit();
-            second.commit();
-        }
-        SUBCASE("overlapping on the server") {
+        if (overlapping) {
             PausedCommit paused{shop, first};
             second.execute_at_commit({"SELECT pg_advisory_xact_lock(1)"});
             paused.finish_during([&] { second.commit(); });
+        } else {
+            first.commit();
+            second.commit();
         }
     });
     CHECK(error.same_content());
     CHECK(error.receipt().user == "martin");
     Lines written;
-    for (const Written& entry : shop.db.receipt("martin", "form-1").value().written) {
+    const Receipt receipt = shop.db.receipt("martin", "form-1").value();
+    for (const Written& entry : receipt.written) {
         written.push_back(entry.table + ' ' + entry.key);
     }
     CHECK(written == Lines{"orders " + key, "products rope"});

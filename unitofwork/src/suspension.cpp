@@ -109,7 +109,6 @@ void resume(Context& context) {
     Batch batch = context.batch();
     batch.statements = {
         sql(fmt::format("SELECT revision, format, content, checksum {}", own_draft), work.draft_id, work.user),
-        select_receipt(work.owner),
         sql(fmt::format("SELECT holdfast.refuse() WHERE NOT EXISTS (SELECT {})", own_draft), work.draft_id, work.user),
         locks::renew_live(work.owner)};
     batch.idempotent = true;
@@ -117,12 +116,14 @@ void resume(Context& context) {
     if (outcome.failure && !is_refusal(*outcome.failure)) {
         std::rethrow_exception(outcome.failure->error);
     }
-    if (const std::optional<StoredReceipt> stored = read_receipt(outcome.results.at(1));
-        stored && stored->receipt.user == work.user) {
-        throw_already_committed(*stored, true);
-    }
     const Result& draft = outcome.results.front();
     if (outcome.failure || draft.empty()) {
+        // Asked only now, so that it sees the very commit that took the draft away.
+        if (const std::optional<StoredReceipt> stored =
+                read_receipt(run_read(context.source, select_receipt(work.owner)));
+            stored && stored->receipt.user == work.user) {
+            throw_already_committed(*stored, true);
+        }
         throw NotFound{
             "Cannot resume the draft: this user has none with that id. It may have been discarded, or have expired."};
     }

@@ -56,7 +56,7 @@ Clerk::~Clerk() {
     if (process_ == 0) {
         _exit(0);
     }
-    if (process_ > 0) {
+    if (is_narrator) {
         shutdown(socket_, SHUT_RDWR);
         waitpid(process_, nullptr, 0);
         close(socket_);
@@ -64,7 +64,7 @@ Clerk::~Clerk() {
 }
 
 void Clerk::turn(const std::function<std::string()>& action) const {
-    if (process_ > 0) {
+    if (is_narrator) {
         give_cue(socket_);
         expect(await_cue(socket_), name_ + "'s turn goes as told");
     } else if (process_ == 0) {
@@ -82,7 +82,7 @@ void Clerk::turn(const std::function<std::string()>& action) const {
 }
 
 void Clerk::kill() const {
-    if (process_ > 0) {
+    if (is_narrator) {
         ::kill(process_, SIGKILL);
         expect(!await_cue(socket_), name_ + "'s process ends");
         print_speech("", fmt::format("Process {} is killed with SIGKILL.", process_));

@@ -29,7 +29,7 @@ public:
 
 private:
     std::string name_;
-    pid_t process_ = -1;  ///< 0 in the clerk's own, and -1 in another clerk's.
+    pid_t process_ = -1;  ///< 0 in the clerk's own process.
     int socket_ = -1;
 };
 

@@ -98,7 +98,9 @@ Response submit_lines(const Visit& visit) {
     }
     std::erase_if(order.lines, [](const Line& line) { return line.quantity == 0; });
     read_new_line(form, order);
-    order.note = form.text("note", longest_note);
+    if (form.has("note")) {
+        order.note = form.text("note", longest_note);
+    }
     if (!form.valid()) {
         return lines_page(visit, form);
     }
