@@ -16,13 +16,12 @@ TEST_CASE("the tour can be repeated, and leaves alone what is in the database") 
     REQUIRE_MESSAGE(first.exit_code == 0, first.errors);
     CHECK_CONTAINS(first.output, "All 8 scenes");
 
-    const std::string first_rows = R"(
-        SELECT p::text FROM order_entry.products p WHERE code NOT LIKE 'TOUR14-%'
-        UNION SELECT c::text FROM order_entry.customers c WHERE id <> 14
-        UNION SELECT o::text FROM order_entry.orders o WHERE customer_id <> 14 ORDER BY 1)";
-    const auto before = db.rows(first_rows);
+    db.run(R"(CREATE VIEW now AS SELECT p::text FROM order_entry.products p UNION SELECT c::text FROM
+                  order_entry.customers c UNION SELECT o::text FROM order_entry.orders o;
+              CREATE TABLE before AS TABLE now)");
     CHECK(run_tour(db).exit_code == 0);
-    CHECK(db.rows(first_rows) == before);
+    CHECK(db.rows("TABLE before EXCEPT TABLE now").empty());
+    CHECK_FALSE(db.rows("TABLE now EXCEPT TABLE before").empty());
     CHECK(db.value<int>("SELECT id FROM public.orders") == 7);
     CHECK(db.value<int>("SELECT count(*) FROM holdfast.migrations") == 0);
     CHECK(db.value<int>("SELECT count(*) FROM holdfast.drafts") == 0);
