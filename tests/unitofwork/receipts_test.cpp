@@ -25,7 +25,7 @@ template <class Expected>
 Expected failure_in_outage(Shop& shop, BusinessTransaction& tx, void (Relay::*fault)(const std::string&, Relay::Action),
                            const std::string& words) {
     (shop.relay.*fault)(words, [&] { shop.relay.refuse(); });
-    const auto error = thrown<Expected>([&] { tx.commit(); });
+    auto error = thrown<Expected>([&] { tx.commit(); });
     shop.relay.refuse(false);
     return error;
 }

@@ -91,7 +91,8 @@ TEST_CASE("the guard spells a key of any type as its lock does, whatever the wri
         const Database db{server.url(), model};
         auto holder = db.begin("martin");
         holder.lock<Keyed>(composite ? Key{value, "null"} : Key{value});
-        CHECK_MESSAGE(outcome(server, "DELETE FROM keyed") == locked_out, type);
+        const std::string& key_type = type;  // Clang 14 cannot capture a binding
+        CHECK_MESSAGE(outcome(server, "DELETE FROM keyed") == locked_out, key_type);
         server.run("DROP TABLE keyed");
     }
 }
