@@ -25,6 +25,15 @@ void check_length(const Table& table, const Column& column, const Record& row, c
     }
 }
 
+bool is_stored_as_sent(const Column& column) {
+    if (column.kind == Kind::floating) {
+        return column.catalog.type.name == "float8" &&
+               std::all_of(column.bindings.begin(), column.bindings.end(),
+                           [](const Binding& binding) { return binding.access->type.family == Family::float64; });
+    }
+    return column.kind == Kind::integer || column.kind == Kind::text || column.kind == Kind::boolean;
+}
+
 std::string next_version(const Column& column, const Value& version) {
     const std::int64_t highest = column.catalog.type.name == "int2"   ? std::numeric_limits<std::int16_t>::max()
                                  : column.catalog.type.name == "int4" ? std::numeric_limits<std::int32_t>::max()
@@ -108,6 +117,7 @@ private:
 
     static void assign_values(RowWrite& write) {
         const Table& table = *write.table;
+        write.assignments.reserve(write.verb == Verb::insert ? table.columns.size() : 0);
         for (std::size_t index = 0; index < table.columns.size(); ++index) {
             const Column& column = table.columns[index];
             const Value& value = write.after->values[index];
@@ -115,9 +125,7 @@ private:
                                                         : value || column.role != Role::defaulted;
             if (wanted && (!column.managed() || column.role == Role::position)) {
                 check_length(table, column, *write.after, value);
-                const bool stored_as_sent =
-                    column.kind == Kind::integer || column.kind == Kind::text || column.kind == Kind::boolean;
-                write.assignments.push_back({.column = index, .read_back = !stored_as_sent});
+                write.assignments.push_back({.column = index, .read_back = !is_stored_as_sent(column)});
             }
         }
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace holdfast::detail {
 
@@ -14,7 +15,7 @@ std::string add_parameter(Statement& statement, Value value, std::string_view ty
 
 Tuples::Tuples(const Table& table, const Columns& columns) {
     for (const std::size_t column : columns) {
-        casts_.push_back(&table.columns[column].cast);
+        columns_.push_back(&table.columns[column]);
     }
 }
 
@@ -26,32 +27,44 @@ void Tuples::add(const std::vector<Value>& values, const Columns& columns) {
 
 std::vector<Tuples::Slice> Tuples::slices() const {
     constexpr std::size_t few = 8;
-    constexpr std::size_t most_per_statement = 5000;
-    const std::size_t step = size() <= few ? 1 : most_per_statement;
+    // The server may scan the whole table for each slice, so they are large; but one must end within the time limit.
+    constexpr std::size_t most_rows = 50'000;
+    constexpr std::size_t most_bytes = 64 << 20;
+    const std::size_t width = columns_.size();
     std::vector<Slice> slices;
-    for (std::size_t first = 0; first < size(); first += step) {
-        slices.push_back({first, std::min(step, size() - first)});
+    std::size_t bytes = 0;
+    for (std::size_t row = 0; row < size(); ++row) {
+        if (slices.empty() || size() <= few || slices.back().count == most_rows || bytes > most_bytes) {
+            slices.push_back({row, 0});
+            bytes = 0;
+        }
+        ++slices.back().count;
+        for (const ValueView& cell : std::span{cells_}.subspan(row * width, width)) {
+            bytes += cell.value_or("").size();
+        }
     }
     return slices;
 }
 
 std::string Tuples::relation(Statement& statement, Slice slice) const {
-    const std::size_t width = casts_.size();
+    const std::size_t width = columns_.size();
     std::string values;
     std::string arrays;
     for (std::size_t column = 0; column < width; ++column) {
+        const std::string& cast = columns_[column]->cast;
         if (slice.count == 1) {
             const ValueView cell = cells_[slice.first * width + column];
-            values += fmt::format("{} AS c{}, ", add_parameter(statement, Value{cell}, *casts_[column]), column);
+            values += fmt::format("{} AS c{}, ", add_parameter(statement, Value{cell}, cast), column);
             continue;
         }
-        // As text[], since a column may itself be an array.
         ArrayLiteral array;
         for (std::size_t row = slice.first; row < slice.first + slice.count; ++row) {
             array.add(cells_[row * width + column]);
         }
-        values += fmt::format("c{}::{} AS c{}, ", column, *casts_[column], column);
-        arrays += (column == 0 ? "" : ", ") + add_parameter(statement, std::move(array).finish(), "text[]");
+        // Other types go as text[], since they may be arrays themselves or have another delimiter.
+        const std::string array_type = columns_[column]->kind == Kind::other ? "text[]" : cast + "[]";
+        values += fmt::format("c{}::{} AS c{}, ", column, cast, column);
+        arrays += (column == 0 ? "" : ", ") + add_parameter(statement, std::move(array).finish(), array_type);
     }
     if (slice.count == 1) {
         return fmt::format("(SELECT {}1 AS n) u", values);

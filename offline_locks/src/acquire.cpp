@@ -133,8 +133,8 @@ Acquired wait_for(Executor& executor, const Acquisition& acquisition, const Requ
             throw lock_denied("lock", acquisition.owner, LockDenied::Reason::timed_out, std::move(decision.obstacles));
         }
         // A gap in proportion to the wait so far hands a briefly held lock on quickly, and spares the server a long
-        // one.
-        std::this_thread::sleep_for(std::min({wait.elapsed() / 4 + milliseconds{1}, longest_poll_gap, left}));
+        // one. The proportion is small, since in a queue each waiter's gap adds to the wait of all behind it.
+        std::this_thread::sleep_for(std::min({wait.elapsed() / 16 + milliseconds{1}, longest_poll_gap, left}));
     }
 }
 

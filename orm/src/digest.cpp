@@ -2,8 +2,9 @@
 #include <holdfast/orm/errors.hpp>
 
 #include <fmt/format.h>
-#include <openssl/rand.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -11,7 +12,8 @@ namespace holdfast::detail {
 
 std::string sha256(std::string_view bytes) {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    if (SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data()) == nullptr) {
+    static const EVP_MD* const method = EVP_MD_fetch(nullptr, "SHA256", nullptr);  // costs more than a short digest
+    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, method, nullptr) != 1) {
         throw Unavailable{"Cannot compute a digest: OpenSSL offers no SHA-256. Check its configuration."};
     }
     return fmt::format("{:02x}", fmt::join(digest, ""));
@@ -19,8 +21,8 @@ std::string sha256(std::string_view bytes) {
 
 std::string random_id() {
     std::array<unsigned char, 16> bytes{};
-    if (RAND_bytes(bytes.data(), bytes.size()) != 1) {
-        throw Unavailable{"Cannot make an id: OpenSSL has no source of randomness. Check its configuration."};
+    if (getentropy(bytes.data(), bytes.size()) != 0) {
+        throw Unavailable{"Cannot make an id: the system gives no random bytes. Allow getrandom()."};
     }
     return fmt::format("{:02x}", fmt::join(bytes, ""));
 }

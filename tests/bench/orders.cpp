@@ -62,7 +62,7 @@ void revise(BusinessTransaction& tx, std::int64_t order, int step) {
 
 std::string order_digest(testing::PlainConnection& database) {
     return database.value(
-        "SELECT md5(string_agg(ROW(o.*, l.item, l.quantity)::text, '' ORDER BY o.id, l.id)) "
+        "SELECT md5(string_agg(ROW(o.*, l.item, l.quantity)::text, '' ORDER BY o.id, l.item, l.quantity)) "
         "FROM orders o LEFT JOIN order_lines l ON l.order_id = o.id");
 }
 

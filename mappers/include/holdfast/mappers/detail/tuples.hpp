@@ -27,7 +27,7 @@ public:
 
     void add(const std::vector<Value>& values, const Columns& columns);
     void add(ValueView value) { cells_.push_back(value); }
-    std::size_t size() const noexcept { return cells_.size() / casts_.size(); }
+    std::size_t size() const noexcept { return cells_.size() / columns_.size(); }
 
     /// How to spread the rows over statements.
     std::vector<Slice> slices() const;
@@ -36,7 +36,7 @@ public:
     std::string relation(Statement& statement, Slice slice) const;
 
 private:
-    std::vector<const std::string*> casts_;
+    std::vector<const Column*> columns_;
     std::vector<ValueView> cells_;
 };
 
