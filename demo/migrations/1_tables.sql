@@ -27,6 +27,7 @@ CREATE TABLE order_entry.orders (
     customer_id bigint NOT NULL REFERENCES order_entry.customers,
     status text NOT NULL CHECK (status IN ('confirmed', 'cancelled')),
     note text NOT NULL,
+    request text NOT NULL DEFAULT '',
     version integer NOT NULL DEFAULT 1,
     modified_by text NOT NULL DEFAULT 'the sample data',
     modified_at timestamptz NOT NULL DEFAULT now()

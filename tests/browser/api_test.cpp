@@ -12,9 +12,11 @@ TEST_CASE("the API places an order once for each idempotency key") {
     CHECK(placed.status == 201);
     CHECK_CONTAINS(placed.body, R"("number": 1015)");
 
+    app.db.run("UPDATE order_entry.products SET price = price + 1");
     const Answer repeated = app.place("k", most_of_the_credit);
     CHECK(repeated.status == 200);
     CHECK(repeated.body == placed.body);
+    CHECK_CONTAINS(app.place("k", order_json(1, "OAR", 1)).body, "used for another order");
     CHECK(app.place("another", most_of_the_credit).status == 422);
     CHECK(app.stock("OAR") == 82);
 }

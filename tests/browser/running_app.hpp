@@ -5,6 +5,7 @@
 #include <holdfast/testing/child_process.hpp>
 #include <holdfast/testing/test_database.hpp>
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,7 +44,7 @@ private:
     void start();
 
     std::string mode_;
-    int port_ = 0;
+    std::atomic<int> port_ = 0;  // a restart sets it while clients run
     std::optional<ChildProcess> server_;
 };
 

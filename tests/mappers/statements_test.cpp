@@ -5,6 +5,7 @@
 #include <holdfast/mappers/detail/objects.hpp>
 #include <holdfast/mappers/detail/queries.hpp>
 #include <holdfast/mappers/detail/schema.hpp>
+#include <holdfast/mappers/detail/tuples.hpp>
 #include <holdfast/mappers/detail/writes.hpp>
 #include <holdfast/testing/test.hpp>
 
@@ -107,9 +108,26 @@ TEST_CASE_FIXTURE(Orders, "many rows go as one array for each column") {
     const std::vector<Statement> planned = writes({}, Order{7, {}, {{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}});
     REQUIRE(planned.size() == 2);
     CHECK_CONTAINS(planned[1].sql,
-                   "FROM (SELECT c0::int8 AS c0, c1::int8 AS c1, n FROM unnest($1::text[], $2::text[]) "
+                   "FROM (SELECT c0::int8 AS c0, c1::int8 AS c1, n FROM unnest($1::int8[], $2::int8[]) "
                    "WITH ORDINALITY a(c0, c1, n)) u RETURNING 1) SELECT holdfast.refuse() FROM w HAVING count(*) <> 9");
     CHECK(planned[1].parameters == std::vector<Value>{"{7,7,7,7,7,7,7,7,7}", "{1,2,3,4,5,6,7,8,9}"});
+}
+
+TEST_CASE_FIXTURE(Orders, "rows are spread over statements by their number and their bytes") {
+    const auto counts = [&](int rows, ValueView note) {
+        detail::Tuples tuples{table, {1}};
+        for (int row = 0; row < rows; ++row) {
+            tuples.add(note);
+        }
+        std::vector<std::size_t> found;
+        for (const detail::Tuples::Slice slice : tuples.slices()) {
+            found.push_back(slice.count);
+        }
+        return found;
+    };
+    CHECK(counts(3, "a") == std::vector<std::size_t>{1, 1, 1});
+    CHECK(counts(70'000, std::nullopt) == std::vector<std::size_t>{50'000, 20'000});
+    CHECK(counts(100, std::string(1'000'000, 'a')) == std::vector<std::size_t>{68, 32});
 }
 
 }  // namespace holdfast::testing::statements

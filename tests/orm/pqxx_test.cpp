@@ -5,6 +5,11 @@
 using namespace holdfast;
 using namespace holdfast::testing;
 
+/// libpqxx 6 leaks the result of a statement that loses the connection.
+extern "C" const char* __lsan_default_suppressions() {  // NOLINT(readability-identifier-naming)
+    return "leak:libpqxx-6";
+}
+
 namespace {
 
 void run_through_pqxx(SystemTransaction& transaction, const std::string& statement) {

@@ -41,6 +41,7 @@ struct Order {
     Status status = Status::confirmed;
     std::string note{};
     std::vector<Line> lines{};
+    std::string request{};  ///< The JSON that placed it, if it came through the API.
 };
 
 }  // namespace order_entry

@@ -32,6 +32,7 @@ holdfast::Model make_model() {
         .column(&Order::customer_id, "customer_id")
         .column(&Order::status, "status")
         .column(&Order::note, "note")
+        .column(&Order::request, "request")
         .version("version")
         .modified_by("modified_by")
         .modified_at("modified_at")

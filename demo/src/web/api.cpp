@@ -80,7 +80,8 @@ Response post_order(const Database& db, const http::Request& request) {
     const json body = json::parse(request.body);
     const auto place = [&](BusinessTransaction& tx) {
         const holdfast::Registry::Scope scope{tx};
-        Order& order = tx.add(Order{.customer_id = positive_member(body, "customer_id", INT64_MAX)});
+        Order& order =
+            tx.add(Order{.customer_id = positive_member(body, "customer_id", INT64_MAX), .request = body.dump()});
         read_order(body, order);
         confirm_order(db, order);
         return order.id;
@@ -88,10 +89,13 @@ Response post_order(const Database& db, const http::Request& request) {
     try {
         return get_order(db, db.retry(api_user, place, {.begin = {.idempotency_key = key}}), 201);
     } catch (const holdfast::AlreadyCommitted& earlier) {
+        // Not same_content(): the same request makes another order once a price has changed.
         const std::vector<holdfast::Written>& written = earlier.receipt().written;
         const auto order = std::ranges::find(written, orders_table, &holdfast::Written::table);
-        return order == written.end() ? json_error(422, "That key was used for other work.")
-                                      : get_order(db, order->key);
+        if (order == written.end() || db.read<Order>(order->key).request != body.dump()) {
+            return json_error(422, "That Idempotency-Key was used for another order. Send this one with a new key.");
+        }
+        return get_order(db, order->key);
     }
 }
 
