@@ -149,7 +149,8 @@ std::string yield_sql(Statement& statement, const Table& table, const QueryDescr
     if (column == nullptr) {
         return fmt::format("SELECT count(*) FROM ({}) r", select_sql(statement, table, query, "1"));
     }
-    const Table& holder = table_called(table, table.family(), query.yield.table);
+    const std::vector<const Table*> family = table.family();
+    const Table& holder = table_called(table, family, query.yield.table);
     const std::string values = rows_under_sql(statement, holder, query, "t." + column->quoted);
     if (query.yield.function == Function::sum) {
         // A sum of floats depends on its order, and must come out the same when it is checked.
