@@ -52,11 +52,12 @@ std::vector<Statement> expect_rows(const Table& table, std::span<const Record* c
             ? ""
             : fmt::format(" AND ROW({})::text IS NOT DISTINCT FROM ROW({})::text", column_list(table, compared, "t"),
                           tuple_list(table.identity.size(), compared.size()));
-    return over_rows(table, rows, table.identity + compared,
-                     [&](Statement&, const std::string& tuples, Tuples::Slice slice) {
-                         return fmt::format("SELECT holdfast.refuse() FROM (SELECT {}{}{}) found HAVING count(*) <> {}",
-                                            matching_rows(table, tuples), unchanged, lock_clause(lock), slice.count);
-                     });
+    return over_rows(
+        table, rows, table.identity + compared, [&](Statement&, const std::string& tuples, Tuples::Slice slice) {
+            return refuse_unless_counted(
+                fmt::format("(SELECT {}{}{}) found", matching_rows(table, tuples), unchanged, lock_clause(lock)),
+                slice.count);
+        });
 }
 
 std::vector<Statement> hold_rows(const Table& table, std::span<const Record* const> rows, RowLock lock) {

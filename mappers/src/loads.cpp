@@ -64,7 +64,8 @@ void attach(const Table& child, std::size_t collection, std::vector<Record> rows
 
 }  // namespace
 
-Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with) {
+Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with)
+    : one_root_{keys.size() == 1 && !table.read_only} {
     std::vector<std::vector<Value>> parts;
     parts.reserve(keys.size());
     Tuples tuples{table, table.identity};
@@ -133,16 +134,22 @@ std::size_t Load::add_family(const Table& table, const std::string& rows, std::s
 
 void Load::follow(const MemberPath& member, std::string& definitions) {
     // From all nodes so far, so that naming a reference twice goes two steps along it.
-    std::vector<std::pair<const Table*, std::string>> keys_by_target;
+    struct Wanted {
+        const Table* target;
+        std::string keys;
+        bool one_key;
+    };
+    std::vector<Wanted> keys_by_target;
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
         for (const Reference* reference : references_through(*nodes_[node].table, member)) {
             const std::string keys = fmt::format("SELECT {} FROM r{}", node_columns(node, reference->columns), node);
             const auto known = std::find_if(keys_by_target.begin(), keys_by_target.end(),
-                                            [&](const auto& entry) { return entry.first == reference->target; });
+                                            [&](const auto& entry) { return entry.target == reference->target; });
             if (known == keys_by_target.end()) {
-                keys_by_target.emplace_back(reference->target, keys);
+                keys_by_target.push_back({reference->target, keys, one_root_ && node == 0});
             } else {
-                known->second += " UNION ALL " + keys;
+                known->keys += " UNION ALL " + keys;
+                known->one_key = false;
             }
         }
     }
@@ -153,10 +160,11 @@ void Load::follow(const MemberPath& member, std::string& definitions) {
                         name),
             {.table = name}};
     }
-    for (const auto& [target, keys] : keys_by_target) {
+    for (const auto& [target, keys, one_key] : keys_by_target) {
+        // IN makes the server set up a hash table, which costs more than fetching one row.
         add_family(*target,
-                   fmt::format("SELECT {} FROM {} t WHERE ({}) IN ({})", whole_row(*target), target->quoted,
-                               column_list(*target, target->identity, "t"), keys),
+                   fmt::format("SELECT {} FROM {} t WHERE ({}) {} ({})", whole_row(*target), target->quoted,
+                               column_list(*target, target->identity, "t"), one_key ? "=" : "IN", keys),
                    definitions);
     }
 }

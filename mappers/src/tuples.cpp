@@ -1,6 +1,6 @@
 #include <holdfast/mappers/detail/tuples.hpp>
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <numeric>
@@ -10,7 +10,7 @@ namespace holdfast::detail {
 
 std::string add_parameter(Statement& statement, Value value, std::string_view type) {
     statement.parameters.push_back(std::move(value));
-    return fmt::format("${}::{}", statement.parameters.size(), type);
+    return fmt::format(FMT_COMPILE("${}::{}"), statement.parameters.size(), type);
 }
 
 Tuples::Tuples(const Table& table, const Columns& columns) {
@@ -48,13 +48,14 @@ std::vector<Tuples::Slice> Tuples::slices() const {
 
 std::string Tuples::relation(Statement& statement, Slice slice) const {
     const std::size_t width = columns_.size();
+    statement.parameters.reserve(statement.parameters.size() + width);
     std::string values;
     std::string arrays;
     for (std::size_t column = 0; column < width; ++column) {
         const std::string& cast = columns_[column]->cast;
         if (slice.count == 1) {
             const ValueView cell = cells_[slice.first * width + column];
-            values += fmt::format("{} AS c{}, ", add_parameter(statement, Value{cell}, cast), column);
+            values += fmt::format(FMT_COMPILE("{} AS c{}, "), add_parameter(statement, Value{cell}, cast), column);
             continue;
         }
         ArrayLiteral array;
@@ -67,7 +68,7 @@ std::string Tuples::relation(Statement& statement, Slice slice) const {
         arrays += (column == 0 ? "" : ", ") + add_parameter(statement, std::move(array).finish(), array_type);
     }
     if (slice.count == 1) {
-        return fmt::format("(SELECT {}1 AS n) u", values);
+        return "(SELECT " + values + "1 AS n) u";
     }
     statement.prepare = false;
     return fmt::format("(SELECT {}n FROM unnest({}) WITH ORDINALITY a({}, n)) u", values, arrays,
@@ -97,7 +98,13 @@ std::string tuple_list(std::size_t first, std::size_t count, std::string_view al
 }
 
 std::string matches_tuple(const Table& table, const Columns& columns) {
-    return fmt::format("({}) = ({})", column_list(table, columns, "t"), tuple_list(0, columns.size()));
+    return '(' + column_list(table, columns, "t") + ") = (" + tuple_list(0, columns.size()) + ')';
+}
+
+std::string refuse_unless_counted(std::string_view rows, std::size_t count) {
+    // For one row, setting up an aggregate costs more than the check. A scalar subquery fails on a second row too.
+    return count == 1 ? fmt::format("SELECT holdfast.refuse() WHERE (SELECT true FROM {}) IS NULL", rows)
+                      : fmt::format("SELECT holdfast.refuse() FROM {} HAVING count(*) <> {}", rows, count);
 }
 
 Columns first_columns(std::size_t count) {

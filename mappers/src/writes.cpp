@@ -53,8 +53,7 @@ std::string write_sql(const RowWrite& shape, const Columns& sent, const std::str
 /// A trigger, a policy or another program can make a write pass a row by, and that must abort the batch.
 std::string counted(const Table& table, const std::string& write, const Columns& returned, std::size_t rows) {
     if (returned.empty()) {
-        return fmt::format("WITH w AS ({} RETURNING 1) SELECT holdfast.refuse() FROM w HAVING count(*) <> {}", write,
-                           rows);
+        return fmt::format("WITH w AS ({} RETURNING 1) {}", write, refuse_unless_counted("w", rows));
     }
     const Columns columns = table.identity + returned;
     return fmt::format(

@@ -1,14 +1,24 @@
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/errors.hpp>
 
-#include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <unistd.h>
+#include <boost/algorithm/hex.hpp>
 
 #include <array>
+#include <span>
 
 namespace holdfast::detail {
+namespace {
+
+std::string in_hex(std::span<const unsigned char> bytes) {
+    std::string text(2 * bytes.size(), '0');
+    boost::algorithm::hex_lower(bytes.begin(), bytes.end(), text.begin());
+    return text;
+}
+
+}  // namespace
 
 std::string sha256(std::string_view bytes) {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -16,7 +26,7 @@ std::string sha256(std::string_view bytes) {
     if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, method, nullptr) != 1) {
         throw Unavailable{"Cannot compute a digest: OpenSSL offers no SHA-256. Check its configuration."};
     }
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    return in_hex(digest);
 }
 
 std::string random_id() {
@@ -24,7 +34,7 @@ std::string random_id() {
     if (getentropy(bytes.data(), bytes.size()) != 0) {
         throw Unavailable{"Cannot make an id: the system gives no random bytes. Allow getrandom()."};
     }
-    return fmt::format("{:02x}", fmt::join(bytes, ""));
+    return in_hex(bytes);
 }
 
 }  // namespace holdfast::detail

@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(Orders, "only what changed is written, and each write counts i
     const Order before{7, "kept", {{1}, {2}}};
     CHECK(writes(before, before).empty());
     const std::vector<Statement> planned = writes(before, Order{7, "kept", {{2}, {3}}});
-    const std::string counted = " RETURNING 1) SELECT holdfast.refuse() FROM w HAVING count(*) <> 1";
+    const std::string counted = " RETURNING 1) SELECT holdfast.refuse() WHERE (SELECT true FROM w) IS NULL";
     const std::string pair = "(SELECT $1::int8 AS c0, $2::int8 AS c1, 1 AS n) u";
     REQUIRE(planned.size() == 3);
     CHECK(planned[0].sql == R"(WITH w AS (DELETE FROM "s"."lines" t USING )" + pair +

@@ -110,6 +110,15 @@ TEST_CASE("a write that a trigger skips rolls all back, and is not blamed on ano
     CHECK(shop.db.read<Order>(42).note == "rush");
 }
 
+TEST_CASE("a write that meets its key twice, through table inheritance, rolls all back") {
+    Shop shop;
+    auto tx = shop.db.begin("martin");
+    tx.edit<Order>(42).lines.front().quantity = 99;
+    shop.server.run("CREATE TABLE old_lines () INHERITS (order_lines); INSERT INTO old_lines TABLE order_lines");
+    CHECK(thrown<DatabaseError>([&] { tx.commit(); }).stored() == Stored::no);
+    CHECK(shop.server.value<int>("SELECT count(*) FROM order_lines WHERE quantity = 99") == 0);
+}
+
 TEST_CASE("after a refused write every edit is still pending, and is stored once when corrected") {
     Shop shop;
     auto tx = shop.db.begin("martin");

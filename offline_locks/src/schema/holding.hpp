@@ -22,6 +22,11 @@ CREATE FUNCTION holdfast.require_free(me text, names text[]) RETURNS void LANGUA
 DECLARE
     live boolean;
 BEGIN
+    -- Nearly every commit finds no lock, which this tells at less cost than an aggregate.
+    PERFORM FROM holdfast.locks WHERE resource = ANY (names) AND owner <> me;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
     SELECT bool_or(expires_at > clock_timestamp()) INTO live FROM holdfast.locks
     WHERE resource = ANY (names) AND owner <> me;
     -- A lock that looks lapsed may have been renewed just in time by a transaction that has yet to commit.

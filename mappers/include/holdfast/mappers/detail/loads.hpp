@@ -42,6 +42,7 @@ private:
 
     Statement statement_;
     std::vector<Node> nodes_;
+    bool one_root_ = false;
 };
 
 /// The keys in a result whose columns are the table's identity.

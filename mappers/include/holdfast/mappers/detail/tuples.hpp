@@ -49,6 +49,9 @@ std::string tuple_list(std::size_t first, std::size_t count, std::string_view al
 /// `(t."a", t."b") = (u.c0, u.c1)`.
 std::string matches_tuple(const Table& table, const Columns& columns);
 
+/// A SELECT that aborts the batch unless the FROM item `rows` has exactly `count` rows.
+std::string refuse_unless_counted(std::string_view rows, std::size_t count);
+
 Columns first_columns(std::size_t count);
 inline Columns all_columns(const Table& table) {
     return first_columns(table.columns.size());
