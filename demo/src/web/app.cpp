@@ -87,8 +87,12 @@ Response dispatch(Visit& visit) {
                                                         })}});
     }
     for (const char* const clerk : clerk_names) {
+        const std::string home = fmt::format("/as/{}", clerk);
+        if (!request.path.starts_with(home)) {
+            continue;
+        }
         for (const Route& route : routes) {
-            const auto id = http::match(fmt::format("/as/{}{}", clerk, route.pattern), request.path);
+            const auto id = http::match(route.pattern, std::string_view{request.path}.substr(home.size()));
             if (!id || request.method != route.method) {
                 continue;
             }

@@ -10,7 +10,7 @@ Response list_customers(const Visit& visit) {
     holdfast::Query<Customer> query{field(&Customer::name).icontains(wanted) ||
                                     field(&Customer::city).icontains(wanted)};
     query.order_by(field(&Customer::name).ascending());
-    return page(visit, "customers", "Customers", paged(visit, query, &Customer::id, customer_view));
+    return page(visit, "customers", "Customers", paged(visit, query, &Customer::id).view(customer_view));
 }
 
 Response show_customer(const Visit& visit) {

@@ -17,7 +17,8 @@ std::string heading(const Order& order) {
 Response lines_page(const Visit& visit, const Form& form) {
     ResumedDraft draft{visit};
     const Order& order = draft.order();
-    const auto names = product_names(visit.db, order);
+    const std::vector<Product> products = visit.db.select<Product>();
+    const auto names = product_names(order, products);
     const auto line_field = [&](const Line& line) {
         View row = line_view(line, names.at(line.product));
         row.merge(form.field("quantity-" + line.product, "Quantity of " + names.at(line.product),
@@ -32,7 +33,7 @@ Response lines_page(const Visit& visit, const Form& form) {
     View view = order_summary(order, visit.db.read<Customer>(order.customer_id).name);
     view.insert({{"at_lines", true},
                  {"lines", each(order.lines, line_field)},
-                 {"products", each(visit.db.select<Product>(), option)},
+                 {"products", each(products, option)},
                  {"product_field", form.field("product", "Add a product")},
                  {"quantity_field", form.field("quantity", "Quantity", "1")},
                  {"note_field", form.field("note", "Note", order.note)}});

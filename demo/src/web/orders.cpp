@@ -3,9 +3,23 @@
 #include "web/paging.hpp"
 #include "web/views.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace order_entry::web {
+namespace {
+
+std::map<Id, std::string> customer_names(const Database& db, const std::vector<Order>& orders) {
+    std::vector<Id> ids(orders.size());
+    std::ranges::transform(orders, ids.begin(), &Order::customer_id);
+    std::map<Id, std::string> names;
+    for (const Customer& customer : db.select<Customer>(holdfast::field(&Customer::id).in(ids))) {
+        names.emplace(customer.id, customer.name);
+    }
+    return names;
+}
+
+}  // namespace
 
 Response list_orders(const Visit& visit) {
     using holdfast::field;
@@ -22,9 +36,10 @@ Response list_orders(const Visit& visit) {
                   field(&Order::note).icontains(wanted);
     }
     const auto newest_first = holdfast::Query<Order>{matches}.order_by(field(&Order::number).descending());
-    return page(visit, "orders", "Orders", paged(visit, newest_first, &Order::id, [&](const Order& order) {
-                    return order_summary(order, visit.db.read<Customer>(order.customer_id).name);
-                }));
+    const Paged<Order> orders = paged(visit, newest_first, &Order::id);
+    const auto names = customer_names(visit.db, orders.rows);
+    return page(visit, "orders", "Orders",
+                orders.view([&](const Order& order) { return order_summary(order, names.at(order.customer_id)); }));
 }
 
 Response show_order(const Visit& visit) {

@@ -7,10 +7,22 @@
 
 namespace order_entry::web {
 
-/// One page of `query` as "rows", with what search.html and pager.html need. It pages by key, so a row that someone
-/// adds meanwhile never makes another show twice.
-template <class T, class K, class Show>
-View paged(const Visit& visit, holdfast::Query<T> query, K T::*key, const Show& show) {
+template <class T>
+struct Paged {
+    std::vector<T> rows;
+    View controls;  ///< What search.html and pager.html need.
+
+    template <class Show>
+    View view(const Show& show) const {
+        View all = controls;
+        all.emplace("rows", each(rows, show));
+        return all;
+    }
+};
+
+/// One page of `query`. It pages by key, so a row that someone adds meanwhile never makes another show twice.
+template <class T, class K>
+Paged<T> paged(const Visit& visit, holdfast::Query<T> query, K T::*key) {
     constexpr std::size_t page_size = 10;
     const std::string after = visit.request.parameter("after");
     if (!after.empty()) {
@@ -22,10 +34,8 @@ View paged(const Visit& visit, holdfast::Query<T> query, K T::*key, const Show& 
         rows.pop_back();
         next = holdfast::to_value(rows.back().*key).value();
     }
-    return {{"rows", each(rows, show)},
-            {"q", visit.request.parameter("q")},
-            {"later_page", !after.empty()},
-            {"next", if_any(next)}};
+    return {std::move(rows),
+            {{"q", visit.request.parameter("q")}, {"later_page", !after.empty()}, {"next", if_any(next)}}};
 }
 
 }  // namespace order_entry::web

@@ -36,7 +36,7 @@ Response list_products(const Visit& visit) {
     const std::string wanted = visit.request.parameter("q");
     holdfast::Query<Product> query{field(&Product::code).icontains(wanted) || field(&Product::name).icontains(wanted)};
     query.order_by(field(&Product::code).ascending());
-    return page(visit, "products", "Products", paged(visit, query, &Product::code, product_view));
+    return page(visit, "products", "Products", paged(visit, query, &Product::code).view(product_view));
 }
 
 Response show_product(const Visit& visit) {

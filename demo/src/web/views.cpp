@@ -3,6 +3,8 @@
 #include "domain/rules.hpp"
 #include "web/explanations.hpp"
 
+#include <algorithm>
+
 namespace order_entry::web {
 
 View customer_view(const Customer& customer) {
@@ -31,19 +33,20 @@ View order_summary(const Order& order, const std::string& customer_name) {
 }
 
 View order_view(const Database& db, const Order& order) {
-    const auto names = product_names(db, order);
+    std::vector<std::string> codes(order.lines.size());
+    std::ranges::transform(order.lines, codes.begin(), &Line::product);
+    const auto names = product_names(order, db.select<Product>(holdfast::field(&Product::code).in(codes)));
     View view = order_summary(order, db.read<Customer>(order.customer_id).name);
     view.emplace("lines", each(order.lines, [&](const Line& line) { return line_view(line, names.at(line.product)); }));
     return view;
 }
 
-std::map<std::string, std::string> product_names(const Database& db, const Order& order) {
+std::map<std::string, std::string> product_names(const Order& order, const std::vector<Product>& products) {
     std::map<std::string, std::string> names;
-    std::vector<std::string> codes;
     for (const Line& line : order.lines) {
-        codes.push_back(names[line.product] = line.product);
+        names[line.product] = line.product;
     }
-    for (const Product& product : db.select<Product>(holdfast::field(&Product::code).in(codes))) {
+    for (const Product& product : products) {
         names[product.code] = product.name;
     }
     return names;
