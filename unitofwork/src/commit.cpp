@@ -72,7 +72,7 @@ void explain(Context& context, const Changes& changes, const Plan& plan, const F
 PlanOptions plan_options(const Context& context) {
     // Inside the user's transaction there is no answer of our own to lose, so only an idempotency key needs a receipt.
     const bool receipt = context.within == nullptr || context.work.receipt_id != context.work.owner;
-    return {receipt ? std::optional{context.core->options.receipt_lifetime} : std::nullopt, context.next_revision};
+    return {receipt ? std::optional{context.core->options.receipt_lifetime} : std::nullopt, context.draft_writer};
 }
 
 void check_in_one_snapshot(Context& context, Changes& changes, const PlanOptions& options) {
@@ -227,7 +227,7 @@ void commit(Context& context) {
     Work& work = context.work;
     Changes changes = changes_to_commit(context);
     const bool only_reads = changes.written.empty() && work.statements.empty() && context.during_commit.empty() &&
-                            work.locks.empty() && !work.revision && context.next_revision.empty() &&
+                            work.locks.empty() && !work.revision && context.draft_writer.empty() &&
                             work.receipt_id == work.owner;
     const bool own_snapshot = context.within == nullptr || context.within->isolation() > Isolation::read_committed;
     if (context.unsettled && stored_after_all(context, changes)) {

@@ -41,7 +41,7 @@ struct Context {
     Phase phase = Phase::open;
     std::size_t grants = 0;                  ///< How many times locks have been taken.
     std::optional<std::string> unsettled{};  ///< The attempt at a commit that went out and got no answer.
-    std::string next_revision{};             ///< Kept, so that a suspend whose answer was lost can be repeated.
+    std::string draft_writer{};              ///< Kept, so that a suspend whose answer was lost can be repeated.
     std::vector<std::function<void(SystemTransaction&)>> during_commit{};
     std::vector<std::function<void()>> after_commit{};
     pid_t process = getpid();

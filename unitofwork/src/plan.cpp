@@ -65,10 +65,7 @@ public:
         if (options_.receipt_lifetime) {
             add(Purpose::receipt, insert_receipt(work_, changes_.digest, changes_.written, *options_.receipt_lifetime));
         }
-        add_draft_check(
-            "WITH d AS (DELETE FROM holdfast.drafts WHERE id = $1 "
-            "AND (revision = $2 OR split_part(revision, '.', 1) = $3) RETURNING 1) "
-            "SELECT holdfast.refuse() FROM d HAVING count(*) = 0 AND $2 IS NOT NULL");
+        add_draft_check("WITH d AS (DELETE {} RETURNING 1) SELECT holdfast.refuse() FROM d");
         add(Purpose::other, take_gates(gates_));
         add_freshness_checks();
         add_lock_checks(locks::consume);
@@ -82,9 +79,7 @@ public:
         if (options_.receipt_lifetime) {
             add(Purpose::receipt, refuse_if_receipt(work_.receipt_id));
         }
-        add_draft_check(
-            "SELECT holdfast.refuse() FROM holdfast.drafts WHERE id = $1 "
-            "AND (revision = $2 OR split_part(revision, '.', 1) = $3) HAVING count(*) = 0 AND $2 IS NOT NULL");
+        add_draft_check("SELECT holdfast.refuse() {}");
         add_freshness_checks();
         add_lock_checks(locks::require_held);
         return std::move(plan_);
@@ -157,9 +152,14 @@ private:
         }
     }
 
-    void add_draft_check(const char* text) {
-        if (work_.revision || !options_.next_revision.empty()) {
-            add(Purpose::freshness, sql(text, work_.draft_id, work_.revision, options_.next_revision));
+    /// `select` is the query up to its HAVING, with a place for the draft as this transaction last knew or wrote it.
+    void add_draft_check(fmt::format_string<std::string_view> select) {
+        if (work_.revision || !options_.draft_writer.empty()) {
+            const std::string text =
+                fmt::format(select, std::string_view{"FROM holdfast.drafts WHERE id = $1 AND (revision = $2 OR "
+                                                     "split_part(revision, '.', 1) = $3)"}) +
+                " HAVING count(*) = 0 AND $2 IS NOT NULL";
+            add(Purpose::freshness, sql(text, work_.draft_id, work_.revision, options_.draft_writer));
         }
     }
 

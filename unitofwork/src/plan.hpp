@@ -55,7 +55,7 @@ struct Plan {
 
 struct PlanOptions {
     std::optional<std::chrono::seconds> receipt_lifetime{};  ///< Empty for no receipt.
-    std::string next_revision{};                             ///< Of a suspend that may or may not have been stored.
+    std::string draft_writer{};                              ///< Of a suspend that may or may not have been stored.
 };
 
 /// The commit as one batch for READ COMMITTED. A pure function: it needs no database.

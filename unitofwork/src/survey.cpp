@@ -124,7 +124,7 @@ bool is_stale(const TrackedQuery& query, const std::vector<Value>& answer) {
 
 bool draft_is_stale(const Context& context, const Survey& survey) {
     return context.work.revision && survey.revision != context.work.revision &&
-           !survey.revision.value_or("").starts_with(context.next_revision + '.');
+           !survey.revision.value_or("").starts_with(context.draft_writer + '.');
 }
 
 }  // namespace holdfast::detail

@@ -46,7 +46,7 @@ Statement store_draft(const Context& context, const std::string& title) {
                         "the database what need not be checked, or raise DatabaseOptions::draft_bytes.",
                         content.size(), options.draft_bytes)};
     }
-    Statement statement = sql(work.revision ? update_draft_sql : insert_draft_sql, work.draft_id, context.next_revision,
+    Statement statement = sql(work.revision ? update_draft_sql : insert_draft_sql, work.draft_id, context.draft_writer,
                               title, draft_format, std::nullopt, sha256(content), options.draft_lifetime.count(),
                               work.revision.value_or(work.user));
     statement.parameters[4] = std::move(content);
@@ -74,8 +74,8 @@ void suspend(Context& context, const std::string& title) {
     Work& work = context.work;
     require_not_stored(context);
     context.fill_keys();
-    if (context.next_revision.empty()) {
-        context.next_revision = random_id();
+    if (context.draft_writer.empty()) {
+        context.draft_writer = random_id();
     }
     Batch batch = context.batch();
     batch.statements.push_back(store_draft(context, title));
@@ -152,7 +152,7 @@ void resume(Context& context) {
 void abandon(Context& context) {
     Work& work = context.work;
     require_not_stored(context);
-    if (work.revision || !context.next_revision.empty() || !work.locks.empty()) {
+    if (work.revision || !context.draft_writer.empty() || !work.locks.empty()) {
         Batch batch = context.batch();
         batch.statements = {sql("DELETE FROM holdfast.drafts WHERE id = $1", work.draft_id),
                             locks::release_all(work.owner), select_receipt(work.owner)};
