@@ -1,1 +1,1 @@
-holdfast_add_library(offline_locks USES orm migrations)
+holdfast_add_library(offline_locks USES orm)

@@ -1,10 +1,10 @@
-#include <holdfast/mappers/detail/loads.hpp>
-#include <holdfast/mappers/detail/objects.hpp>
-#include <holdfast/mappers/detail/queries.hpp>
-#include <holdfast/mappers/detail/schema.hpp>
-#include <holdfast/mappers/detail/tuples.hpp>
 #include <holdfast/mappers/reader.hpp>
 #include <holdfast/orm/detail/digest.hpp>
+#include "query/loads.hpp"
+#include "query/queries.hpp"
+#include "rows/objects.hpp"
+#include "schema.hpp"
+#include "sql/tuples.hpp"
 
 #include <fmt/core.h>
 

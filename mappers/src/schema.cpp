@@ -1,8 +1,8 @@
-#include <holdfast/mappers/detail/schema.hpp>
-#include <holdfast/mappers/detail/tuples.hpp>
+#include "schema.hpp"
+#include "sql/tuples.hpp"
 
-#include "columns.hpp"
-#include "constraints.hpp"
+#include "model/columns.hpp"
+#include "model/constraints.hpp"
 
 #include <fmt/format.h>
 #include <boost/core/demangle.hpp>

@@ -1,12 +1,12 @@
 #include <holdfast/migrations/migrator.hpp>
 
-#include "execution.hpp"
-#include "history.hpp"
-#include "runner_lock.hpp"
-#include "script.hpp"
-#include "survey.hpp"
-#include "takeover.hpp"
-#include "worker.hpp"
+#include "history/history.hpp"
+#include "history/standings.hpp"
+#include "runner/execution.hpp"
+#include "runner/runner_lock.hpp"
+#include "runner/takeover.hpp"
+#include "runner/worker.hpp"
+#include "sql/script.hpp"
 
 #include <fmt/core.h>
 
@@ -40,7 +40,7 @@ public:
     Connection& control() { return control_; }
     const HistoryTable& history() const { return history_; }
 
-    std::vector<Standing> standings() { return survey(migrations_, history_.read(control_)); }
+    std::vector<Standing> standings() { return standings_of(migrations_, history_.read(control_)); }
 
     Changes run(const std::vector<const Migration*>& plan, Direction direction) {
         std::vector<Script> scripts;
@@ -122,7 +122,7 @@ std::string id_of_version(const Migrations& migrations, std::string_view version
 std::vector<Standing> read_standings(const std::string& url, const Migrations& migrations,
                                      const MigratorOptions& options) {
     Connection connection{url};
-    return survey(migrations, HistoryTable{options.history}.read(connection));
+    return standings_of(migrations, HistoryTable{options.history}.read(connection));
 }
 
 void require_valid_indexes(Connection& control, const Migration& migration, Direction direction) {

@@ -1,6 +1,6 @@
 #include <holdfast/orm/connection.hpp>
 
-#include "session.hpp"
+#include "driver/session.hpp"
 
 namespace holdfast {
 namespace {

@@ -2,8 +2,8 @@
 #include <holdfast/orm/detail/process_local.hpp>
 #include <holdfast/orm/pool.hpp>
 
-#include "failure.hpp"
-#include "session.hpp"
+#include "driver/failure.hpp"
+#include "driver/session.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/system_transaction.hpp>
 
-#include "session.hpp"
+#include "driver/session.hpp"
 
 namespace holdfast {
 

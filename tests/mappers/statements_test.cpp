@@ -1,13 +1,13 @@
 // The exact text of generated statements. These tests need no server.
 
-#include <holdfast/mappers/detail/checks.hpp>
-#include <holdfast/mappers/detail/loads.hpp>
-#include <holdfast/mappers/detail/objects.hpp>
-#include <holdfast/mappers/detail/queries.hpp>
-#include <holdfast/mappers/detail/schema.hpp>
-#include <holdfast/mappers/detail/tuples.hpp>
-#include <holdfast/mappers/detail/writes.hpp>
 #include <holdfast/testing/test.hpp>
+#include "query/loads.hpp"
+#include "query/queries.hpp"
+#include "rows/objects.hpp"
+#include "schema.hpp"
+#include "sql/checks.hpp"
+#include "sql/tuples.hpp"
+#include "write/writes.hpp"
 
 namespace holdfast::testing::statements {
 

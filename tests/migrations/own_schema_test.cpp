@@ -1,6 +1,6 @@
 #include "helpers.hpp"
 
-#include <holdfast/migrations/detail/own_schema.hpp>
+#include <holdfast/orm/detail/own_schema.hpp>
 #include <holdfast/orm/pool.hpp>
 #include <holdfast/testing/child_process.hpp>
 

@@ -1,8 +1,8 @@
-#include <holdfast/mappers/detail/objects.hpp>
-#include <holdfast/mappers/detail/queries.hpp>
-#include <holdfast/mappers/detail/schema.hpp>
+#include "query/queries.hpp"
+#include "rows/objects.hpp"
+#include "schema.hpp"
 
-#include "../../unitofwork/src/plan.hpp"
+#include "commit/plan.hpp"
 #include "shop.hpp"
 
 namespace holdfast::testing {

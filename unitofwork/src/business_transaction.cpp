@@ -1,18 +1,18 @@
 #include <holdfast/unitofwork/business_transaction.hpp>
 
-#include "commit.hpp"
-#include "differences.hpp"
-#include "etags.hpp"
-#include "explicit_locks.hpp"
-#include "loading.hpp"
-#include "locking.hpp"
-#include "plan.hpp"
-#include "rebase.hpp"
-#include "suspension.hpp"
+#include "commit/commit.hpp"
+#include "commit/plan.hpp"
+#include "drafts/suspension.hpp"
+#include "loading/explicit_locks.hpp"
+#include "loading/loading.hpp"
+#include "locks/locking.hpp"
+#include "merge/rebase.hpp"
+#include "tracking/differences.hpp"
+#include "tracking/etags.hpp"
 
-#include <holdfast/mappers/detail/checks.hpp>
-#include <holdfast/mappers/detail/objects.hpp>
-#include <holdfast/mappers/detail/queries.hpp>
+#include "query/queries.hpp"
+#include "rows/objects.hpp"
+#include "sql/checks.hpp"
 
 #include <fmt/core.h>
 

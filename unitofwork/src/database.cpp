@@ -1,14 +1,14 @@
 #include <holdfast/unitofwork/database.hpp>
 
-#include "context.hpp"
-#include "own_schema.hpp"
-#include "receipts.hpp"
-#include "replica.hpp"
-#include "suspension.hpp"
+#include "drafts/suspension.hpp"
+#include "own_tables.hpp"
+#include "receipts/receipts.hpp"
+#include "replica/replica.hpp"
+#include "tracking/context.hpp"
 
-#include <holdfast/mappers/detail/loads.hpp>
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
+#include "query/loads.hpp"
 
 namespace holdfast {
 namespace {

@@ -1,13 +1,13 @@
 #include <holdfast/unitofwork/database.hpp>
 
-#include "context.hpp"
+#include "tracking/context.hpp"
 
-#include <holdfast/mappers/detail/checks.hpp>
-#include <holdfast/mappers/detail/copy.hpp>
-#include <holdfast/mappers/detail/objects.hpp>
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
+#include "rows/objects.hpp"
+#include "sql/checks.hpp"
+#include "write/copy.hpp"
 
 #include <fmt/core.h>
 

@@ -3,9 +3,9 @@
 // The lock table's side of a batch, for the unit of work and for LockManager. A check fails by holdfast.refuse().
 // Every list of resources is without repeats.
 
-#include <holdfast/migrations/detail/own_schema.hpp>
 #include <holdfast/offline_locks/policy.hpp>
 #include <holdfast/orm/batch.hpp>
+#include <holdfast/orm/detail/own_schema.hpp>
 #include <holdfast/orm/observer.hpp>
 
 #include <span>

@@ -1,0 +1,151 @@
+#include "model/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace holdfast::detail {
+namespace {
+
+Kind kind_of(const CatalogType& type) {
+    static const std::map<std::string_view, Kind> kinds{
+        {"int2", Kind::integer},          {"int4", Kind::integer},
+        {"int8", Kind::integer},          {"numeric", Kind::decimal},
+        {"float4", Kind::floating},       {"float8", Kind::floating},
+        {"bool", Kind::boolean},          {"text", Kind::text},
+        {"varchar", Kind::text},          {"uuid", Kind::uuid},
+        {"bpchar", Kind::padded_text},    {"date", Kind::date},
+        {"timestamptz", Kind::timestamp}, {"timestamp", Kind::local_timestamp}};
+    const auto found = kinds.find(type.name);
+    return type.array || found == kinds.end() ? Kind::other : found->second;
+}
+
+bool holds(const ValueType& member, const CatalogType& column) {
+    if (member.family == Family::text && !member.array) {
+        return true;
+    }
+    const auto is = [&](auto... names) { return member.array == column.array && ((column.name == names) || ...); };
+    switch (member.family) {
+        case Family::boolean:
+            return is("bool");
+        case Family::int16:
+        case Family::int32:
+        case Family::int64:
+        case Family::decimal:
+            return is("int2", "int4", "int8", "oid", "numeric");
+        case Family::float32:
+            return is("float4");
+        case Family::float64:
+            return is("float8");
+        case Family::text:
+            return column.array;
+        case Family::bytes:
+            return is("bytea");
+        case Family::uuid:
+            return is("uuid");
+        case Family::json:
+            return is("json", "jsonb");
+        case Family::date:
+            return is("date");
+        case Family::time:
+            return is("time");
+        case Family::timestamp:
+            return is("timestamptz", "timestamp");
+        case Family::local_timestamp:
+            return is("timestamp");
+        case Family::interval:
+            return is("interval");
+    }
+    return false;
+}
+
+/// What the column's role needs, if the column is not that.
+std::string_view unmet_need(const Table& table, const Column& column) {
+    const bool integer = column.kind == Kind::integer;
+    const bool timestamp = column.kind == Kind::timestamp || column.kind == Kind::local_timestamp;
+    const bool root = table.parent == nullptr;
+    switch (column.role) {
+        case Role::version:
+            return root && (integer || timestamp) ? "" : "a version is an integer or timestamp column of a root";
+        case Role::counter:
+            return root && (integer || column.kind == Kind::decimal)
+                       ? ""
+                       : "a counter is an integer or numeric column of a root";
+        case Role::position:
+            return !root && integer ? "" : "a position is an integer column of a child";
+        case Role::created_at:
+        case Role::modified_at:
+            return timestamp ? "" : "a time stamp is a timestamp column";
+        case Role::defaulted:
+            return column.catalog.has_default ? "" : "it is mapped as defaulted but has no default";
+        default:
+            return "";
+    }
+}
+
+void check_column(const Table& table, std::size_t index, Mismatches& mismatches) {
+    const Column& column = table.columns[index];
+    const auto mismatch = [&](std::string_view why) {
+        mismatches.push_back(fmt::format("{}.{} ({}): {}", table.name, column.name, column.catalog.declared_type, why));
+    };
+    const std::vector<Binding>& bindings = column.bindings;
+    if (!std::all_of(bindings.begin(), bindings.end(),
+                     [&](const Binding& binding) { return holds(binding.access->type, column.catalog.type); })) {
+        mismatch("its member's type does not hold this type exactly");
+    }
+    if (bindings.size() > 1 && !std::all_of(bindings.begin(), bindings.end(), [&](const Binding& binding) {
+            return binding.place.part && table.description->parts[*binding.place.part].discriminator;
+        })) {
+        mismatch("it is mapped to more than one member");
+    }
+    if (const std::string_view need = unmet_need(table, column); !need.empty()) {
+        mismatch(need);
+    }
+    if (contains(table.description->key, index) || contains(table.link(), index)) {
+        if (!has_one_spelling(column.catalog)) {
+            mismatch("it cannot be a key, since equal values of it can be spelled differently");
+        }
+        if (column.managed() || column.role != Role::data) {
+            mismatch("it cannot be a key, since its value is not known before the commit");
+        }
+    }
+}
+
+}  // namespace
+
+bool has_one_spelling(const CatalogColumn& column) {
+    const CatalogType& type = column.type;
+    return column.deterministic && !type.array && kind_of(type) != Kind::floating && type.name != "citext" &&
+           type.name != "interval" && type.name != "jsonb";
+}
+
+void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mismatches) {
+    for (const ColumnDescription& description : table.description->columns) {
+        const std::size_t index = table.columns.size();
+        Column& column = table.columns.emplace_back(Column{description});
+        try {
+            column.quoted = quote_identifier(column.name);
+        } catch (const UsageError& error) {
+            mismatches.push_back(fmt::format("{}: {}", table.name, error.what()));
+            continue;
+        }
+        const auto found = std::find_if(catalog.columns.begin(), catalog.columns.end(),
+                                        [&](const CatalogColumn& candidate) { return candidate.name == column.name; });
+        if (found == catalog.columns.end()) {
+            mismatches.push_back(fmt::format("{}.{}: there is no such column", table.name, column.name));
+            continue;
+        }
+        const bool linked = contains(table.link(), index);
+        const bool own_key = contains(table.description->key, index) && !linked;
+        column.catalog = *found;
+        column.kind = kind_of(found->type);
+        // As bigint, a number too large for the column finds no row rather than failing the statement.
+        column.cast = column.kind == Kind::integer ? "int8" : found->type.sql;
+        column.drawn = own_key && !found->sequence.empty();
+        column.computed = found->generated || (found->always_identity && !own_key && !linked);
+        check_column(table, index, mismatches);
+    }
+}
+
+}  // namespace holdfast::detail

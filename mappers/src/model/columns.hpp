@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/table.hpp"
+
+#include <string>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// The ways in which a model does not fit its database, gathered so that one error can list them all.
+using Mismatches = std::vector<std::string>;
+
+/// Holdfast tells keys apart by their text, so one value of a key must have one spelling that it can find.
+bool has_one_spelling(const CatalogColumn& column);
+
+/// Fills in the table's columns from the catalog.
+void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mismatches);
+
+}  // namespace holdfast::detail

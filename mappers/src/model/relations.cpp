@@ -1,0 +1,66 @@
+#include "model/relations.hpp"
+#include "sql/tuples.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast::detail {
+namespace {
+
+Columns columns_bound_to(const TableDescription& table, const std::vector<MemberPath>& members) {
+    Columns columns;
+    for (const MemberPath& member : members) {
+        for (std::size_t index = 0; index < table.columns.size(); ++index) {
+            if (std::ranges::count(table.columns[index].bindings, member, &Binding::path) > 0) {
+                columns.push_back(index);
+                break;
+            }
+        }
+    }
+    return columns;
+}
+
+}  // namespace
+
+Relation link_relation(const TableDescription& child, const TableDescription& parent) {
+    Columns linked =
+        child.link.size() == parent.key.size() ? parent.key : parent.link + without(parent.key, parent.link);
+    if (linked.size() != child.link.size()) {
+        throw UsageError{
+            fmt::format("Cannot link {} to {}: its {} link columns do not match the parent's key. Correct "
+                        "the mapping.",
+                        child.name.str(), parent.name.str(), child.link.size())};
+    }
+    return {&child, child.link, &parent, std::move(linked)};
+}
+
+Relation reference_relation(const Model& model, const TableDescription& table, const ReferenceDescription& reference) {
+    const auto target = std::ranges::find_if(
+        model.roots(), [&](const TableDescription& root) { return *root.type == *reference.target; });
+    std::vector<const TableDescription*> holders{&table};
+    for (const TableDescription& child : table.children) {
+        holders.push_back(&child);
+    }
+    for (const TableDescription* holder : holders) {
+        Columns columns = columns_bound_to(*holder, reference.members);
+        if (target != model.roots().end() && columns.size() == reference.members.size() &&
+            columns.size() == target->key.size()) {
+            return {holder, std::move(columns), &*target, target->key};
+        }
+    }
+    throw UsageError{
+        fmt::format("Cannot follow a reference of {}: it needs its target mapped as an entity, and a "
+                    "mapped member for each column of that key. Correct the mapping.",
+                    table.name.str())};
+}
+
+std::string quoted_columns(const TableDescription& table, const Columns& columns, std::string_view prefix) {
+    std::string list;
+    for (const std::size_t column : columns) {
+        list.append(list.empty() ? "" : ", ").append(prefix).append(quote_identifier(table.columns[column].name));
+    }
+    return list;
+}
+
+}  // namespace holdfast::detail

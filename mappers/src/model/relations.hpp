@@ -1,0 +1,31 @@
+#pragma once
+
+// How a model's tables hang together, as far as that can be told without a database.
+
+#include "model/table.hpp"
+#include <holdfast/mappers/model.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// `columns` of `table` repeat `target_columns` of `target`.
+struct Relation {
+    const TableDescription* table;
+    Columns columns;
+    const TableDescription* target;
+    Columns target_columns;
+};
+
+/// From a child to its parent. Throws `UsageError` if the link does not fit the parent's key.
+Relation link_relation(const TableDescription& child, const TableDescription& parent);
+
+/// What a reference that `table` declares stands for. Throws `UsageError` if its target or a member is not mapped.
+Relation reference_relation(const Model& model, const TableDescription& table, const ReferenceDescription& reference);
+
+/// The columns' quoted names, each after `prefix`, with commas between.
+std::string quoted_columns(const TableDescription& table, const Columns& columns, std::string_view prefix = "");
+
+}  // namespace holdfast::detail

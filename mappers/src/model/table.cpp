@@ -1,0 +1,62 @@
+#include "model/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast::detail {
+namespace {
+
+template <class Wanted>
+std::optional<std::size_t> first_column(const std::vector<Column>& columns, const Wanted& wanted) {
+    const auto found = std::find_if(columns.begin(), columns.end(), wanted);
+    return found == columns.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - columns.begin())};
+}
+
+}  // namespace
+
+std::optional<std::size_t> Table::with_role(Role role) const {
+    return first_column(columns, [&](const Column& column) { return column.role == role; });
+}
+
+std::optional<std::size_t> Table::named(std::string_view column) const {
+    return first_column(columns, [&](const Column& candidate) { return candidate.name == column; });
+}
+
+std::optional<std::size_t> Table::bound_to(const MemberPath& member) const {
+    return first_column(columns, [&](const Column& column) {
+        return std::any_of(column.bindings.begin(), column.bindings.end(),
+                           [&](const Binding& binding) { return binding.path == member; });
+    });
+}
+
+std::size_t Table::require(const MemberPath& member) const {
+    if (const std::optional<std::size_t> column = bound_to(member)) {
+        return *column;
+    }
+    throw UsageError{
+        fmt::format("Cannot use a member that is not mapped to a column of {}. Map it with column().", name),
+        {.table = name}};
+}
+
+std::vector<const Table*> Table::family() const {
+    std::vector<const Table*> tables{this};
+    for (const Table* child : children) {
+        const std::vector<const Table*> below = child->family();
+        tables.insert(tables.end(), below.begin(), below.end());
+    }
+    return tables;
+}
+
+bool Table::version_covers_children() const {
+    // A timestamp can repeat, and so can the version under a key that was deleted and used again.
+    const std::optional<std::size_t> version = with_role(Role::version);
+    return !read_only && version && columns[*version].kind == Kind::integer &&
+           first_column(columns, [](const Column& column) { return column.drawn; });
+}
+
+bool contains(const Columns& columns, std::size_t column) {
+    return std::find(columns.begin(), columns.end(), column) != columns.end();
+}
+
+}  // namespace holdfast::detail

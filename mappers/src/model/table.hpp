@@ -1,0 +1,117 @@
+#pragma once
+
+// A model's tables, joined with what the catalog says of them.
+
+#include "model/catalog.hpp"
+#include <holdfast/mappers/detail/description.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// Positions in a table's `columns`.
+using Columns = std::vector<std::size_t>;
+
+/// The column types that need treatment of their own.
+enum class Kind {
+    integer,
+    decimal,
+    floating,
+    boolean,
+    text,
+    padded_text,
+    uuid,
+    date,
+    timestamp,
+    local_timestamp,
+    other
+};
+
+struct Column : ColumnDescription {
+    CatalogColumn catalog{};
+    std::string quoted{};
+    std::string cast{};  ///< The type that its values are sent as.
+    Kind kind = Kind::other;
+    bool drawn = false;     ///< A key that comes from a sequence.
+    bool computed = false;  ///< Only the database sets it.
+
+    /// Set by Holdfast or the database, whatever its member holds.
+    bool managed() const { return computed || role >= Role::position; }
+};
+
+struct Table;
+
+struct Reference {
+    const Table* table;
+    Columns columns;
+    const Table* target;
+    std::vector<MemberPath> members;
+};
+
+/// What ordering writes needs to know of a foreign key or a unique key.
+struct Constraint {
+    std::string quoted;
+    Columns columns;
+    bool deferrable = false;
+    bool deferred = false;
+    const Table* target = nullptr;  ///< The rest is for a foreign key.
+    Columns target_columns{};
+    bool acts = false;  ///< It cascades or sets a value, which happens at once even if it is deferred.
+};
+
+/// A way by which the database, on its own, would change another mapped table.
+struct Cascade {
+    std::string constraint;
+    std::string reached;             ///< The mapped table.
+    std::vector<std::string> joins;  ///< SQL from a row `t` to `x1`, `x2` and so on. All but the last are unmapped.
+    bool on_delete;
+    Columns on_update;
+};
+
+struct Table {
+    const TableDescription* description = nullptr;
+    std::string name{};       ///< As the model has it; for reports.
+    std::string qualified{};  ///< `schema.table`; for lock names, drafts and the order of locking.
+    std::string quoted{};
+    std::vector<Column> columns{};
+    Columns identity{};  ///< Tells a row from all others in the table.
+    bool has_triggers = false;
+
+    const Table* root = nullptr;
+    const Table* parent = nullptr;
+    std::vector<const Table*> children{};
+    Columns parent_columns{};  ///< The parent's columns that `description->link` repeats.
+    std::vector<Reference> references{};
+
+    std::vector<Constraint> uniques{};
+    std::vector<Constraint> foreign_keys{};
+    std::vector<Cascade> cascades{};
+    std::size_t rank = 0;  ///< Higher than that of the tables it refers to, cycles aside.
+
+    bool read_only = false;  ///< The rest is for a root.
+    std::optional<Reference> lock_owner{};
+    std::vector<std::string>
+        gates{};  ///< The quoted tables whose gates keep its rows still; its own, unless read-only.
+
+    const Columns& link() const { return description->link; }
+    std::optional<std::size_t> with_role(Role role) const;
+    std::optional<std::size_t> named(std::string_view column) const;
+    std::optional<std::size_t> bound_to(const MemberPath& member) const;
+
+    /// Like `bound_to`, but throws `UsageError`.
+    std::size_t require(const MemberPath& member) const;
+
+    /// This table and all below it, each before its children.
+    std::vector<const Table*> family() const;
+
+    /// Whether an unchanged version proves that the children are unchanged too.
+    bool version_covers_children() const;
+};
+
+bool contains(const Columns& columns, std::size_t column);
+
+}  // namespace holdfast::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+// Copying between users' objects and records. A value that does not fit is a ValueError naming table, column and key.
+
+#include "rows/record.hpp"
+#include <holdfast/orm/result.hpp>
+
+#include <cstddef>
+#include <functional>
+
+namespace holdfast::detail {
+
+/// The object's state. Where it is the same as in `base`, and in columns that users cannot set, it has `base`'s very
+/// text, so that comparing the two records finds exactly the changes. `base` is null for a new object.
+Record extract(const Table& table, const void* object, const Record* base);
+
+/// The value of one column alone.
+Value extract(const Table& table, const void* object, std::size_t column);
+
+/// The object's key alone.
+std::string key_of_object(const Table& table, const void* object);
+
+enum class Children { in_place, afresh };
+
+/// Sets the object's mapped members. `in_place` is for a record with the object's own children in the same order.
+/// A NULL in one of the `unknown` columns leaves a member that cannot hold it as it is.
+void populate(const Table& table, const Record& record, void* object, Children children = Children::afresh,
+              const std::vector<const Column*>& unknown = {});
+
+/// The same for a table with no children, straight from a result.
+void populate(const Table& table, const Result& result, std::size_t row, void* object);
+
+/// Calls `visit` with each key member in the aggregate that waits for a value from its sequence.
+void for_each_unset_key(const Table& table, void* object, const Record* base,
+                        const std::function<void(const Column&, void* member)>& visit);
+
+}  // namespace holdfast::detail

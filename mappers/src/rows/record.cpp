@@ -1,0 +1,148 @@
+#include "rows/record.hpp"
+#include "sql/tuples.hpp"
+
+#include <fmt/core.h>
+
+namespace holdfast::detail {
+namespace {
+
+template <class T>
+std::string respelled_as(std::string_view text) {
+    return *to_value(from_value<T>(text));
+}
+
+std::string_view without_trailing(std::string_view text, char unwanted) {
+    return text.substr(0, text.find_last_not_of(unwanted) + 1);
+}
+
+}  // namespace
+
+std::string key_part(const Column& column, std::string_view value) {
+    switch (column.kind) {
+        case Kind::integer:
+            return respelled_as<std::int64_t>(value);
+        case Kind::uuid:
+            return respelled_as<Uuid>(value);
+        case Kind::date:
+            return respelled_as<Date>(value);
+        case Kind::timestamp:
+            return respelled_as<Timestamp>(value);
+        case Kind::local_timestamp:
+            return *to_value(LocalTimestamp{from_value<Timestamp>(value).time_since_epoch()});
+        case Kind::padded_text:
+            return std::string{without_trailing(value, ' ')};
+        case Kind::decimal: {
+            const std::string number = respelled_as<Decimal>(value);
+            return number.find('.') == std::string::npos
+                       ? number
+                       : std::string{without_trailing(without_trailing(number, '0'), '.')};
+        }
+        default:
+            return std::string{value};
+    }
+}
+
+std::optional<std::string> key_in(const std::vector<Value>& values, const Columns& columns, const Table& target,
+                                  const Columns& target_columns) {
+    ArrayLiteral parts;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        const Value& value = values[columns[index]];
+        if (!value) {
+            return std::nullopt;
+        }
+        const Column& column = target.columns[target_columns[index]];
+        try {
+            if (columns.size() == 1) {
+                return key_part(column, *value);
+            }
+            parts.add(key_part(column, *value));
+        } catch (const ValueError& error) {
+            throw ValueError{
+                fmt::format("Cannot use this value as a key in {}.{}: {}", target.name, column.name, error.what()),
+                {.table = target.name, .column = column.name}};
+        }
+    }
+    return std::move(parts).finish();
+}
+
+std::string key_of(const Table& table, const Record& record) {
+    if (std::optional<std::string> key = key_in(record.values, table.identity, table, table.identity)) {
+        return std::move(*key);
+    }
+    throw UsageError{fmt::format("Cannot use a row of {} whose key is NULL. Set the key first.", table.name),
+                     {.table = table.name}};
+}
+
+std::optional<std::string> key_of(const Table& table, const Key& key) {
+    if (key.parts().size() != table.identity.size()) {
+        throw UsageError{fmt::format("Cannot look up {} by {} values: its key has {}.", table.name, key.parts().size(),
+                                     table.identity.size()),
+                         {.table = table.name}};
+    }
+    return key_in(key.parts(), first_columns(table.identity.size()), table, table.identity);
+}
+
+std::vector<Value> key_parts(const Table& table, const std::string& key) {
+    std::vector<Value> parts = table.identity.size() == 1 ? std::vector<Value>{key} : parse_array(key);
+    if (parts.size() != table.identity.size()) {
+        throw ValueError{
+            fmt::format("Cannot use {} as a key of {}: it has the wrong number of parts.", key, table.name)};
+    }
+    return parts;
+}
+
+Value respell(const Column& column, const Value& value) {
+    if (value && column.kind == Kind::timestamp) {
+        return respelled_as<Timestamp>(*value);
+    }
+    if (value && column.role == Role::discriminator) {
+        return key_part(column, *value);
+    }
+    // Alternatives that share a column may spell it differently; then it is taken as it is.
+    if (!value || column.bindings.empty() || column.bindings.front().access != column.bindings.back().access) {
+        return value;
+    }
+    try {
+        return column.bindings.front().access->respell(value);
+    } catch (const ValueError&) {
+        return value;  // another writer stored what the member cannot hold, which still has to show in a report
+    }
+}
+
+bool same(const Column& column, const Value& left, const Value& right) {
+    return left == right || (left && right && respell(column, left) == respell(column, right));
+}
+
+RowsByKey::RowsByKey(const Table& table, const std::vector<Record>& rows) {
+    rows_.reserve(rows.size());
+    for (const Record& row : rows) {
+        if (const auto [entry, added] = rows_.emplace(key_of(table, row), &row); !added) {
+            throw UsageError{
+                fmt::format("Cannot store {}: the key {} occurs twice in one parent. Give each child its own.",
+                            table.name, entry->first),
+                {.table = table.name, .key = entry->first}};
+        }
+    }
+}
+
+const Record* RowsByKey::find(const std::string& key) const {
+    const auto found = rows_.find(key);
+    return found == rows_.end() ? nullptr : found->second;
+}
+
+const std::vector<Record>& children_of(const Record* record, std::size_t index) {
+    static const std::vector<Record> none;
+    return record != nullptr ? record->children[index] : none;
+}
+
+void throw_key_changed(const Table& table, const std::string& key) {
+    throw UsageError{fmt::format("Cannot change the key of {} {}. Remove it and add another.", table.name, key),
+                     {.table = table.name, .key = key}};
+}
+
+void throw_not_found(const Table& table, const std::optional<std::string>& key) {
+    throw NotFound{fmt::format("Cannot find {} {}: there is no such row.", table.name, key.value_or("NULL")),
+                   {.table = table.name, .key = key.value_or("")}};
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "model/table.hpp"
+#include <holdfast/mappers/key.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// A row in text form with the rows below it, laid out like its table's `columns` and `children`.
+struct Record {
+    std::vector<Value> values{};
+    std::vector<std::vector<Record>> children{};
+
+    friend bool operator==(const Record&, const Record&) = default;
+};
+
+/// The one spelling of a key's value: equal values give equal text.
+std::string key_part(const Column& column, std::string_view value);
+
+/// The key that `values` hold in their `columns`, spelled for `target`'s columns. Empty if a part is NULL.
+std::optional<std::string> key_in(const std::vector<Value>& values, const Columns& columns, const Table& target,
+                                  const Columns& target_columns);
+
+/// The row's identity, as one text. Throws `UsageError` if a part is NULL.
+std::string key_of(const Table& table, const Record& record);
+
+/// Empty if a part is NULL, as no row has such a key. Throws `UsageError` for the wrong number of parts.
+std::optional<std::string> key_of(const Table& table, const Key& key);
+
+std::vector<Value> key_parts(const Table& table, const std::string& key);
+
+/// `value` as its member would write it, which does not depend on the server's time zone.
+Value respell(const Column& column, const Value& value);
+
+/// Whether the two would load as the same thing.
+bool same(const Column& column, const Value& left, const Value& right);
+
+/// Finds the rows of one collection by key. Throws `UsageError` if a key occurs twice.
+class RowsByKey {
+public:
+    RowsByKey(const Table& table, const std::vector<Record>& rows);
+
+    const Record* find(const std::string& key) const;
+
+private:
+    std::unordered_map<std::string, const Record*> rows_;
+};
+
+/// The rows of collection `index` in `record`, which may be null.
+const std::vector<Record>& children_of(const Record* record, std::size_t index);
+
+[[noreturn]] void throw_key_changed(const Table& table, const std::string& key);
+[[noreturn]] void throw_not_found(const Table& table, const std::optional<std::string>& key);
+
+}  // namespace holdfast::detail

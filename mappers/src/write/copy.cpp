@@ -1,0 +1,61 @@
+#include "write/copy.hpp"
+#include "sql/tuples.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace holdfast::detail {
+namespace {
+
+/// In CSV, where only an empty field without quotes is NULL.
+void add_field(std::string& data, ValueView value) {
+    if (!value) {
+        return;
+    }
+    data += '"';
+    for (const char letter : *value) {
+        data.append(letter == '"' ? 2 : 1, letter);
+    }
+    data += '"';
+}
+
+void copy_alike(SystemTransaction& transaction, const std::vector<const RowWrite*>& rows) {
+    const RowWrite& shape = *rows.front();
+    Columns columns;
+    std::vector<Value> computed;
+    for (const Assignment& assignment : shape.assignments) {
+        columns.push_back(assignment.column);
+        computed.push_back(assignment.takes_value ? Value{}
+                                                  : transaction.execute({"SELECT " + assignment.sql}).get<Value>());
+    }
+    std::string data;
+    for (const RowWrite* row : rows) {
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            add_field(data, computed[index] ? computed[index] : row->after->values[columns[index]]);
+            data += index + 1 < columns.size() ? ',' : '\n';
+        }
+    }
+    std::string_view unsent = data;
+    transaction.connection().copy_in(fmt::format("COPY {} ({}) FROM STDIN (FORMAT csv)", shape.table->quoted,
+                                                 column_list(*shape.table, columns, "")),
+                                     [&] { return std::exchange(unsent, {}); });
+}
+
+}  // namespace
+
+void copy_rows(SystemTransaction& transaction, const Table& root, const std::vector<RowWrite>& inserts) {
+    for (const Table* table : root.family()) {
+        std::vector<const RowWrite*> rows;
+        for (const RowWrite& insert : inserts) {
+            if (insert.table == table) {
+                rows.push_back(&insert);
+            }
+        }
+        for (const std::vector<const RowWrite*>& alike : group_alike(rows)) {
+            copy_alike(transaction, alike);
+        }
+    }
+}
+
+}  // namespace holdfast::detail

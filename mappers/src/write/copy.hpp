@@ -1,0 +1,13 @@
+#pragma once
+
+#include "write/writes.hpp"
+#include <holdfast/orm/system_transaction.hpp>
+
+#include <vector>
+
+namespace holdfast::detail {
+
+/// Makes the inserts through COPY, table by table, parents first.
+void copy_rows(SystemTransaction& transaction, const Table& root, const std::vector<RowWrite>& inserts);
+
+}  // namespace holdfast::detail

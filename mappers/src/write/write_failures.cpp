@@ -1,0 +1,79 @@
+#include "sql/tuples.hpp"
+#include "write/writes.hpp"
+#include <holdfast/orm/detail/refusal.hpp>
+
+#include <fmt/core.h>
+
+namespace holdfast::detail {
+namespace {
+
+/// The server does not say which value it could not take, so this offers it each one on its own.
+void find_unfit_value(const WriteStep& step, Executor& executor, ErrorFacts& facts) {
+    Batch probes{.keeps_session = true};
+    std::vector<std::pair<const RowWrite*, const Column*>> probed;
+    for (const RowWrite* write : step.rows) {
+        for (const Assignment& assignment : write->assignments) {
+            if (const Column& column = write->table->columns[assignment.column]; assignment.sql.empty()) {
+                probes.statements.push_back(
+                    {"SELECT $1::" + column.catalog.declared_type, {write->row().values[assignment.column]}});
+                probed.emplace_back(write, &column);
+            }
+        }
+    }
+    const Outcome outcome = executor.attempt(probes);
+    if (outcome.failure && outcome.failure->statement &&
+        outcome.failure->facts.sqlstate.starts_with(facts.sqlstate.substr(0, 2))) {
+        const auto [write, column] = probed[*outcome.failure->statement];
+        facts.key = key_of(*write->table, write->row());
+        facts.column = column->name;
+    }
+}
+
+}  // namespace
+
+void throw_write_failure(const WriteStep& step, const Failure& failure, Executor& executor) {
+    ErrorFacts facts = failure.facts;
+    const bool unfit = facts.sqlstate.starts_with("22");
+    if (step.rows.empty() || !(unfit || facts.sqlstate.starts_with("23") || is_refusal(failure))) {
+        std::rethrow_exception(failure.error);
+    }
+    const RowWrite& write = *step.rows.front();
+    const std::string& table = write.table->name;
+    facts.key = step.rows.size() == 1 ? key_of(*write.table, write.row()) : "";
+    // A domain's constraint comes with no table either.
+    if (!is_refusal(failure) && (unfit || facts.table.empty())) {
+        find_unfit_value(step, executor, facts);
+    }
+    if (facts.table.empty()) {
+        facts.table = table;
+    }
+    const std::string attempt = fmt::format("Cannot {} {}{}{}{}{}", write.verb == Verb::remove ? "remove" : "store",
+                                            table, facts.column.empty() ? "" : ".", facts.column,
+                                            facts.key.empty()      ? ""
+                                            : facts.column.empty() ? " "
+                                                                   : " of row ",
+                                            facts.key);
+    if (step.cascade != nullptr) {
+        throw ConstraintViolation{fmt::format("{}: the foreign key {} would change rows of {} unseen. Remove or "
+                                              "re-point them in the same transaction.",
+                                              attempt, step.cascade->constraint, step.cascade->reached),
+                                  {.sqlstate = "23503",
+                                   .table = step.cascade->reached,
+                                   .constraint = step.cascade->constraint,
+                                   .key = facts.key}};
+    }
+    if (is_refusal(failure)) {
+        throw DatabaseError{
+            attempt +
+                ": the write affected no row, so all was rolled back. Look for a trigger or a policy that skips it.",
+            facts};
+    }
+    if (unfit) {
+        throw ValueError{fmt::format("{}: {}. Correct the value and commit again.", attempt, facts.server_message),
+                         facts};
+    }
+    throw ConstraintViolation{fmt::format("{}: {}. Correct the data and commit again.", attempt, facts.server_message),
+                              facts};
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,113 @@
+#include "files/file_names.hpp"
+
+#include "files/ids.hpp"
+#include "files/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace holdfast::detail {
+namespace {
+
+using Role = FileName::Role;
+
+FileName refused_name(std::string cause_and_remedy) {
+    return {.role = Role::refused, .refusal = std::move(cause_and_remedy)};
+}
+
+FileName not_understood() {
+    return refused_name(
+        "the name is not understood. Name it like 1_name.sql, 1_name.up.sql, V1__name.sql or R__name.sql, or move it "
+        "out of the folder.");
+}
+
+std::string_view leading_digits(std::string_view name) {
+    return name.substr(0, name.find_first_not_of("0123456789"));
+}
+
+bool is_code(std::string_view extension) {
+    constexpr std::array<std::string_view, 11> extensions{"go", "java", "class", "kt",  "groovy", "scala",
+                                                          "sh", "bash", "py",    "ps1", "bat"};
+    return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+bool is_flyway_callback(std::string_view stem) {
+    const auto starts_event = [stem](std::string_view word) {
+        return stem.starts_with(word) && stem.size() > word.size() && stem[word.size()] >= 'A' &&
+               stem[word.size()] <= 'Z';
+    };
+    return starts_event("before") || starts_event("after") || stem.starts_with("createSchema");
+}
+
+FileName read_flyway_name(std::string_view stem) {
+    if (stem.starts_with("R__")) {
+        return {.role = Role::up, .id = repeatable_id(stem.substr(3)), .form = Form::flyway};
+    }
+    if (is_flyway_callback(stem)) {
+        return refused_name("Flyway's callbacks are not supported. Make it a migration, or move it out of the folder.");
+    }
+    const std::string_view prefixed = stem.substr(0, stem.find("__"));
+    const std::optional<std::string> id = prefixed.empty() ? std::nullopt : version_id(prefixed.substr(1));
+    if (id && stem.starts_with('B')) {
+        return refused_name(
+            "Flyway's baseline (B) files are not supported. Remove it, or let it replace the V files that it stands "
+            "for.");
+    }
+    if (id && (stem.starts_with('V') || stem.starts_with('U'))) {
+        return {.role = stem.starts_with('V') ? Role::up : Role::down, .id = *id, .form = Form::flyway};
+    }
+    return {};
+}
+
+FileName read_stem(std::string_view stem) {
+    const std::optional<std::string> id = version_id(leading_digits(stem));
+    if (!id) {
+        return read_flyway_name(stem);
+    }
+    const std::string lower = lowered(stem);
+    if (lower.ends_with(".up") || lower.ends_with(".down")) {
+        return {.role = lower.ends_with(".up") ? Role::up : Role::down, .id = *id, .form = Form::paired};
+    }
+    return {.role = Role::up, .id = *id};
+}
+
+}  // namespace
+
+FileName read_file_name(std::string_view path) {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    const std::size_t dot = name.rfind('.');
+    const bool left_by_editor = name.starts_with("._") || name.starts_with(".#") || name.ends_with('~');
+    if (dot == std::string_view::npos || left_by_editor || name.ends_with("_test.go")) {
+        return {};
+    }
+    const std::string_view stem = name.substr(0, dot);
+    const std::string extension = lowered(trimmed(name.substr(dot + 1)));
+    const std::string lower_name = lowered(name);
+    if (lower_name.ends_with(".sql.conf")) {
+        return {.role = Role::flyway_settings};
+    }
+    FileName read = read_stem(stem);
+    if (read.role == Role::unrelated) {
+        return extension == "sql" ? not_understood() : read;
+    }
+    if (is_code(extension)) {
+        return refused_name("steps in Go, Java or a script are not supported. Write it in SQL, or as a C++ step.");
+    }
+    if (lower_name.ends_with(".sql.txt")) {
+        return not_understood();
+    }
+    if (extension != "sql" && read.form != Form::paired) {  // golang-migrate takes any extension
+        return {};
+    }
+    if (read.role != Role::refused && read.form != Form::flyway && name.size() != path.size()) {
+        return refused_name("only Flyway's files are read in subfolders. Move it up, or out of the folder.");
+    }
+    return read;
+}
+
+bool has_broken_number(std::string_view name) {
+    name.remove_prefix(leading_digits(name).size());
+    return name.size() > 1 && (name[0] == '.' || name[0] == '-') && is_digit(name[1]);
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,203 @@
+#include "driver/session.hpp"
+
+#include "driver/failure.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace holdfast::detail {
+namespace {
+
+struct Fixed {
+    Statement commit{"COMMIT"};
+    Statement rollback{"ROLLBACK", {}, false};
+    Statement reset_all{"RESET ALL"};
+    Statement reset_role{"SET SESSION AUTHORIZATION DEFAULT"};
+    Statement savepoint{"SAVEPOINT holdfast_batch"};
+    Statement release{"RELEASE holdfast_batch"};
+    Statement undo{"ROLLBACK TO holdfast_batch", {}, false};
+    std::vector<Statement> begin;
+
+    Fixed() {
+        for (const char* level : {"READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"}) {
+            for (const char* access : {"", " READ ONLY"}) {
+                begin.push_back({fmt::format("BEGIN ISOLATION LEVEL {}{}", level, access)});
+            }
+        }
+    }
+};
+
+/// Never destroyed, so that a pool still works in the destructors of other statics.
+const Fixed& fixed() {
+    static const Fixed* const statements = new Fixed;
+    return *statements;
+}
+
+Statement set_all(const Settings& settings, bool local) {
+    Statement statement;
+    for (const auto& [name, value] : settings) {
+        const std::size_t used = statement.parameters.size();
+        statement.sql += fmt::format("{} pg_catalog.set_config(${}, ${}, {})", used == 0 ? "SELECT" : ",", used + 1,
+                                     used + 2, local);
+        statement.parameters.emplace_back(name);
+        statement.parameters.emplace_back(value);
+    }
+    return statement;
+}
+
+/// TimeZone stays as it is: users' defaults and triggers depend on it, and ISO output carries the offset.
+Settings holdfast_settings(const Timeouts& timeouts) {
+    return {{"DateStyle", "ISO"},
+            {"IntervalStyle", "iso_8601"},
+            {"extra_float_digits", "3"},
+            {"bytea_output", "hex"},
+            {"statement_timeout", std::to_string(timeouts.statement.count())},
+            {"idle_in_transaction_session_timeout", std::to_string(timeouts.idle_in_transaction.count())}};
+}
+
+/// Cuts an outcome down to the batch's own statements, which start at `first`.
+Outcome own_part(Outcome outcome, std::size_t first, std::size_t count) {
+    std::vector<Result>& results = outcome.results;
+    results.resize(std::min(results.size(), first + count));
+    results.erase(results.begin(), results.begin() + static_cast<std::ptrdiff_t>(std::min(first, results.size())));
+    if (outcome.failure) {
+        std::optional<std::size_t>& failed = outcome.failure->statement;
+        failed = failed && *failed >= first && *failed < first + count ? std::optional{*failed - first} : std::nullopt;
+    }
+    return outcome;
+}
+
+}  // namespace
+
+Session::Session(const std::string& url, const Timeouts& timeouts, const Observer& observer)
+    : wire_{url, timeouts, observer} {
+    // A pooler announces a process id of its own making.
+    pooled_ = wire_.exchange(Statement{"SELECT pg_catalog.pg_backend_pid()"}).get<int>() != wire_.announced_backend();
+    own_settings_ = set_all(holdfast_settings(timeouts), pooled_);
+    if (!pooled_) {
+        wire_.allow_named_statements();
+        wire_.exchange(own_settings_);
+    }
+}
+
+Outcome Session::run(const Batch& batch) {
+    const Statement settings = set_all(batch.options.settings, true);
+    Statements statements;
+    statements.reserve(batch.statements.size() + 8);
+    add_opening(statements, batch.options, settings);
+    const std::size_t first = statements.size();
+    for (const Statement& statement : batch.statements) {
+        statements.push_back(&statement);
+    }
+    changed_ = changed_ || !batch.keeps_session;
+    Outcome outcome = finish(std::move(statements), batch.afterwards, !batch.options.read_only);
+    if (outcome.failure && outcome.failure->facts.sqlstate == "25006" && !batch.options.read_only) {
+        wire_.retire();  // this server is no longer the primary; a new connection looks for the one that is
+    }
+    return own_part(std::move(outcome), first, batch.statements.size());
+}
+
+Outcome Session::run_nested(const Batch& batch) {
+    const Statement settings = set_all(batch.options.settings, true);
+    const bool undoable = !batch.options.read_only;
+    Statements statements;
+    if (undoable) {
+        statements.push_back(&fixed().savepoint);
+    }
+    if (!settings.sql.empty()) {
+        statements.push_back(&settings);
+    }
+    const std::size_t first = statements.size();
+    for (const Statement& statement : batch.statements) {
+        statements.push_back(&statement);
+    }
+    if (undoable) {
+        statements.push_back(&fixed().release);
+    }
+    changed_ = changed_ || !batch.keeps_session;
+    Outcome outcome = wire_.exchange(statements);
+    if (undoable && !outcome.results.empty() && wire_.status() == TransactionStatus::failed) {
+        wire_.exchange(std::array{&fixed().undo, &fixed().release});
+    }
+    return own_part(std::move(outcome), first, batch.statements.size());
+}
+
+void Session::begin(const TransactionOptions& options) {
+    const Statement settings = set_all(options.settings, true);
+    Statements statements;
+    add_opening(statements, options, settings);
+    wire_.exchange(statements).results_or_throw();
+}
+
+void Session::commit() {
+    // The server would answer COMMIT with a rollback and no error.
+    if (wire_.status() == TransactionStatus::failed) {
+        throw DatabaseError{
+            "Cannot commit: an earlier statement failed, so the transaction was rolled back. Let the error "
+            "through, or run the statement under a savepoint.",
+            {.sqlstate = "25P02"}};
+    }
+    if (wire_.status() == TransactionStatus::idle) {
+        throw UsageError{"Cannot commit: a statement has ended the transaction. Leave COMMIT and ROLLBACK to Holdfast.",
+                         {.stored = Stored::unknown}};
+    }
+    finish({}, {}, wire_.status() == TransactionStatus::open).results_or_throw();
+}
+
+void Session::reset() {
+    Statements statements;
+    if (wire_.status() != TransactionStatus::idle) {
+        statements.push_back(&fixed().rollback);
+    }
+    add_reset(statements);
+    if (!statements.empty()) {
+        wire_.exchange(statements).results_or_throw();
+    }
+    changed_ = false;
+}
+
+void Session::add_opening(Statements& statements, const TransactionOptions& options, const Statement& settings) const {
+    statements.push_back(&fixed().begin[static_cast<std::size_t>(options.isolation) * 2 + (options.read_only ? 1 : 0)]);
+    if (pooled_) {
+        statements.push_back(&own_settings_);
+    }
+    if (!settings.sql.empty()) {
+        statements.push_back(&settings);
+    }
+}
+
+void Session::add_reset(Statements& statements) const {
+    if (changed_ && !pooled_) {
+        statements.insert(statements.end(), {&fixed().reset_role, &fixed().reset_all, &own_settings_});
+    }
+}
+
+/// Sends `statements`, COMMIT and the chores. Once COMMIT has been answered, nothing later counts as a failure.
+Outcome Session::finish(Statements statements, const std::vector<Statement>& afterwards, bool writes) {
+    const std::size_t commit_at = statements.size();
+    statements.push_back(&fixed().commit);
+    if (!afterwards.empty()) {
+        statements.push_back(&fixed().begin[static_cast<std::size_t>(Isolation::read_committed) * 2]);
+        for (const Statement& chore : afterwards) {
+            statements.push_back(&chore);
+        }
+        statements.push_back(&fixed().commit);
+    }
+    add_reset(statements);
+    Outcome outcome = wire_.exchange(statements);
+    if (!outcome.failure) {
+        changed_ = false;
+    } else if (outcome.results.size() > commit_at) {
+        outcome.failure.reset();
+    } else if (writes && !outcome.failure->statement) {
+        const ErrorFacts cause = outcome.failure->facts;
+        outcome.failure = failure_of(CommitInDoubt{
+            "Cannot tell whether the transaction was committed: the connection was lost before the answer came. "
+            "Look in the database before repeating the work."});
+        outcome.failure->facts.transient = cause.transient;
+    }
+    return outcome;
+}
+
+}  // namespace holdfast::detail

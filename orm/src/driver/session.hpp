@@ -1,0 +1,47 @@
+#pragma once
+
+#include "driver/wire.hpp"
+
+#include <vector>
+
+namespace holdfast::detail {
+
+/// Frames statements as transactions, and keeps the server's settings such that values have one text form.
+///
+/// On a direct connection the settings are made once, and again after users' SQL. Behind a pooler nothing outlives a
+/// transaction, so each one makes them for itself, and no statement is named.
+class Session {
+public:
+    Session(const std::string& url, const Timeouts& timeouts, const Observer& observer);
+
+    /// Runs the batch as a transaction of its own.
+    Outcome run(const Batch& batch);
+
+    /// Runs the batch inside the open transaction.
+    Outcome run_nested(const Batch& batch);
+
+    void begin(const TransactionOptions& options);
+    void commit();
+
+    /// Notes that users' SQL has run, which may have changed a setting.
+    void may_have_changed() noexcept { changed_ = true; }
+
+    /// Rolls back, and restores the settings if they may have changed. No round trip if neither is needed.
+    void reset();
+
+    Wire& wire() noexcept { return wire_; }
+
+private:
+    using Statements = std::vector<const Statement*>;
+
+    void add_opening(Statements& statements, const TransactionOptions& options, const Statement& settings) const;
+    void add_reset(Statements& statements) const;
+    Outcome finish(Statements statements, const std::vector<Statement>& afterwards, bool writes);
+
+    Wire wire_;
+    bool pooled_ = false;
+    bool changed_ = false;
+    Statement own_settings_;
+};
+
+}  // namespace holdfast::detail

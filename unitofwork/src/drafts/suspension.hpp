@@ -1,0 +1,18 @@
+#pragma once
+
+// A business transaction's way into holdfast.drafts, and out again.
+
+#include "tracking/context.hpp"
+
+#include <string>
+
+namespace holdfast::detail {
+
+void suspend(Context& context, const std::string& title);
+
+/// The context's work has its user, draft id and owner, and nothing else yet.
+void resume(Context& context);
+
+void abandon(Context& context);
+
+}  // namespace holdfast::detail

@@ -1,0 +1,203 @@
+#include "locks/locking.hpp"
+
+#include "sql/checks.hpp"
+#include <holdfast/offline_locks/detail/protocol.hpp>
+#include <holdfast/orm/detail/refusal.hpp>
+
+namespace holdfast::detail {
+namespace {
+
+std::optional<LockMode> implicit_mode(Locking policy, Use use) {
+    if (policy == Locking::optimistic || use == Use::none || (policy == Locking::exclusive_write && use == Use::read)) {
+        return std::nullopt;
+    }
+    return policy == Locking::read_write && use == Use::read ? LockMode::shared : LockMode::exclusive;
+}
+
+/// In the order in which a commit locks rows.
+std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist) {
+    std::map<std::string_view, std::pair<const Table*, std::deque<Record>>> by_table;
+    for (const auto& [resource, claim] : wanted) {
+        if (claim.table != nullptr) {
+            auto& [table, rows] = by_table[claim.table->qualified];
+            table = claim.table;
+            rows.push_back(key_record(*claim.table, claim.key));
+        }
+    }
+    std::vector<Statement> statements;
+    for (const auto& [name, group] : by_table) {
+        std::vector<const Record*> rows;
+        for (const Record& row : group.second) {
+            rows.push_back(&row);
+        }
+        append(statements, must_exist ? expect_rows(*group.first, rows, {}, RowLock::share)
+                                      : hold_rows(*group.first, rows, RowLock::share));
+    }
+    return statements;
+}
+
+LockClaims demanded_locks(const Work& work) {
+    LockClaims wanted;
+    for (const Entry& entry : work.entries) {
+        if (entry.base) {
+            claim_for_use(work, entry, *entry.base, entry.use, wanted);
+        }
+    }
+    return wanted;
+}
+
+void note_grants(Work& work, std::vector<Lock> grants) {
+    for (Lock& grant : grants) {
+        if (const auto claim = work.locks.find(grant.resource); claim != work.locks.end()) {
+            claim->second.grant = std::move(grant);
+        }
+    }
+}
+
+}  // namespace
+
+void claim_for_use(const Work& work, const Entry& entry, const Record& row, Use use, LockClaims& wanted) {
+    const TableDescription& description = *entry.table->description;
+    const std::optional<LockMode> mode = implicit_mode(description.locking, use);
+    if (!mode) {
+        return;
+    }
+    const auto [table, key] = entry.lock_row(row);
+    const std::string resource = resource_name(*table, key);
+    const auto held = work.locks.find(resource);
+    if (held == work.locks.end() || held->second.released || held->second.mode < *mode) {
+        add_claim(wanted, resource,
+                  {*mode, description.lease ? description.lease : table->description->lease, table, key});
+    }
+}
+
+void add_claim(LockClaims& claims, const std::string& resource, const LockClaim& claim) {
+    LockClaim& own = claims.try_emplace(resource, claim).first->second;
+    own.mode = own.released ? claim.mode : std::max(own.mode, claim.mode);
+    own.lease = claim.lease ? claim.lease : own.lease;
+    own.released = false;
+}
+
+std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims& wanted, Taking taking) {
+    Work& work = context.work;
+    const Core& core = *context.core;
+    locks::Acquisition acquisition{
+        {work.owner, work.user}, {},           hold_roots(wanted, taking.rows_must_exist), std::move(taking.then),
+        context.source.settings, core.chores()};
+    std::vector<std::string> upgraded;
+    for (const auto& [resource, claim] : wanted) {
+        acquisition.requests.push_back({resource, claim.mode, claim.lease});
+        if (const auto held = work.locks.find(resource);
+            !taking.policy && held != work.locks.end() && !held->second.released) {
+            upgraded.push_back(resource);
+        }
+    }
+    // Without this, an implicit upgrade would quietly stand in for a lock that has lapsed.
+    if (!upgraded.empty()) {
+        acquisition.before.push_back(locks::require_held(work.owner, upgraded));
+    }
+    try {
+        locks::Acquired acquired = locks::acquire(
+            context.executor(), acquisition, taking.policy.value_or(core.options.locks), core.options.pool.observer);
+        for (const auto& [resource, claim] : wanted) {
+            add_claim(work.locks, resource, claim);
+        }
+        note_grants(work, std::move(acquired.locks));
+        ++context.grants;
+        return std::move(acquired.after);
+    } catch (const DatabaseError& error) {
+        if (error.facts().sqlstate != refusal_sqlstate) {
+            throw;
+        }
+    }
+    if (!upgraded.empty()) {
+        require_held(context, upgraded);
+    }
+    return std::nullopt;
+}
+
+void require_held(const Context& context, const std::vector<std::string>& resources) {
+    Batch batch = context.batch();
+    batch.statements = {locks::require_held(context.work.owner, resources)};
+    batch.options.read_only = context.within == nullptr;
+    Outcome outcome = context.executor().attempt(batch);
+    if (outcome.failure && is_refusal(*outcome.failure)) {
+        locks::throw_lost(context.executor(), context.work.owner, resources);
+    }
+    std::move(outcome).results_or_throw();
+}
+
+std::vector<std::string> held_resources(const Work& work) {
+    std::vector<std::string> resources;
+    for (const auto& [resource, claim] : work.locks) {
+        if (!claim.released) {
+            resources.push_back(resource);
+        }
+    }
+    return resources;
+}
+
+void take_missing_locks(Context& context) {
+    LockClaims wanted = demanded_locks(context.work);
+    std::erase_if(wanted, [&](const auto& claim) {
+        const auto recorded = context.work.locks.find(claim.first);
+        return recorded != context.work.locks.end() && recorded->second.released;
+    });
+    if (!wanted.empty()) {
+        take_locks(context, wanted, {.rows_must_exist = false, .policy = context.core->options.locks});
+    }
+}
+
+void relock(Context& context) {
+    LockClaims wanted = demanded_locks(context.work);
+    for (const std::string& resource : held_resources(context.work)) {
+        add_claim(wanted, resource, context.work.locks.at(resource));
+    }
+    // Refusal at once cannot deadlock, so the rules on order need not hold for a second taking.
+    if (!wanted.empty()) {
+        take_locks(context, wanted,
+                   {.rows_must_exist = false, .policy = LockPolicy{.lease = context.core->options.locks.lease}});
+    }
+}
+
+void renew_locks(Context& context) {
+    const std::vector<std::string> resources = held_resources(context.work);
+    if (resources.empty()) {
+        return;
+    }
+    Batch batch = context.batch();
+    batch.statements = {locks::renew_live(context.work.owner)};
+    batch.idempotent = true;
+    note_renewal(context.work, context.executor().run(batch).front());
+    require_held(context, resources);
+}
+
+void note_renewal(Work& work, const Result& renewed) {
+    for (auto& [resource, claim] : work.locks) {
+        claim.grant.reset();
+    }
+    note_grants(work, locks::read_locks(renewed));
+}
+
+void free_unrecorded_locks(Context& context) noexcept {
+    try {
+        const Work& work = context.work;
+        std::vector<std::string> resources = held_resources(work);
+        std::erase_if(resources, [&](const std::string& resource) { return work.locks.at(resource).in_draft; });
+        if (resources.empty() || context.phase != Phase::open || context.process != getpid()) {
+            return;
+        }
+        // A revision stored meanwhile, from another tab or by a suspend whose answer was lost, may record them.
+        Batch batch = context.batch();
+        batch.statements = {
+            sql("SELECT holdfast.refuse() FROM holdfast.drafts WHERE id = $1 AND revision IS DISTINCT FROM $2",
+                work.draft_id, work.revision),
+            locks::release(work.owner, resources)};
+        batch.idempotent = true;
+        context.executor().attempt(batch);
+    } catch (const std::exception&) {
+        return;  // their leases will run out
+    }
+}
+
+}  // namespace holdfast::detail

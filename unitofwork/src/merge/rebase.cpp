@@ -1,0 +1,290 @@
+#include "merge/rebase.hpp"
+
+#include "tracking/differences.hpp"
+#include "merge/merge.hpp"
+#include "commit/plan.hpp"
+#include "merge/stored_state.hpp"
+
+#include "rows/objects.hpp"
+#include <holdfast/orm/detail/digest.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+namespace holdfast::detail {
+namespace {
+
+/// A clash's id starts with this many digits that say what it is on. The rest changes when the other side does, so
+/// that an answer to an outdated question is refused.
+constexpr std::size_t subject_digits = 16;
+
+void name_clash(Clash& clash) {
+    std::vector<Value> subject{std::to_string(static_cast<int>(clash.kind)), clash.table, clash.key};
+    std::vector<Value> state;
+    for (const Difference& difference : clash.differences) {
+        if (clash.kind != Clash::Kind::stale_read) {
+            subject.insert(subject.end(), {difference.table, difference.key, difference.column});
+        }
+        state.push_back(difference.theirs);
+    }
+    clash.id =
+        sha256(*to_value(subject)).substr(0, subject_digits) + sha256(*to_value(state)).substr(0, subject_digits);
+}
+
+std::array<std::string, 3> place_of(const Difference& difference) {
+    return {difference.table, difference.key, difference.column};
+}
+
+/// Nothing in the user's object changes unless all of the record fits.
+void show_record(Work& work, Entry& entry, const Record& record) {
+    Object trial = entry.table->description->create();
+    populate(*entry.table, record, trial.get());
+    if (entry.object) {
+        populate(*entry.table, record, entry.object.get());
+    } else {
+        work.set_object(entry, std::move(trial));
+    }
+    entry.present = true;
+}
+
+/// Moves an aggregate that this transaction writes onto `theirs`, and returns what clashes.
+std::vector<Clash> rebase_written(Work& work, Entry& entry, const Record* mine, const Record* theirs,
+                                  const Disputes& disputes) {
+    const Table& table = *entry.table;
+    const Record* base = entry.base ? &*entry.base : nullptr;
+    std::vector<Clash> clashes;
+    if (base != nullptr && mine != nullptr && theirs != nullptr && !entry.replaced && !disputes.has(table, entry.key)) {
+        show_record(work, entry, merge(table, *base, *mine, *theirs, disputes, clashes));
+        for (const Numbering& numbering : entry.numberings) {
+            if (base->values[numbering.column] != theirs->values[numbering.column]) {
+                clashes.push_back({.kind = Clash::Kind::field,
+                                   .differences = {field_difference(table, numbering.column, *base, *mine, *theirs)}});
+            }
+        }
+    } else if (theirs != nullptr || (mine != nullptr && !entry.replaced)) {
+        clashes.push_back({.kind = Clash::Kind::row, .differences = {row_difference(table, base, mine, theirs)}});
+    }
+    return clashes;
+}
+
+std::vector<Clash> rebase_read(Work& work, Entry& entry, const Record* theirs, bool stale) {
+    const Record* base = entry.base && entry.use != Use::none && !entry.missed ? &*entry.base : nullptr;
+    Clash clash{.kind = Clash::Kind::stale_read};
+    if (base != nullptr || theirs != nullptr) {
+        clash.differences = differences(*entry.table, base, base, theirs);
+    }
+    if (theirs == nullptr) {
+        entry.present = false;
+        entry.use = Use::none;
+    } else if (entry.present) {
+        show_record(work, entry, *theirs);
+    } else {
+        entry.use = Use::none;
+    }
+    return stale ? std::vector{clash} : std::vector<Clash>{};
+}
+
+/// `choices` are the aggregate's open clashes that need one. If it is merged again, they are found anew or are moot.
+std::vector<Clash> rebase_entry(Context& context, Entry& entry, bool written, const Record* theirs,
+                                const std::vector<Clash>& choices) {
+    const std::optional<Record> edited = entry.edited();
+    const Record* mine = edited ? &*edited : nullptr;
+    const std::optional<Stale> stale = staleness(entry, mine, theirs);
+    if (!stale && (theirs == nullptr || !entry.checked())) {
+        return choices;
+    }
+    std::vector<Clash> clashes = choices;
+    // What is not stale may still differ in what it does not depend on.
+    if (stale || (entry.present && !entry.replaced && !same_content(*entry.table, *entry.base, *theirs))) {
+        Disputes disputes{entry.stale_etag.has_value()};
+        for (const Clash& clash : choices) {
+            disputes.open.insert(place_of(clash.differences.at(0)));
+        }
+        clashes = written || !choices.empty() ? rebase_written(context.work, entry, mine, theirs, disputes)
+                                              : rebase_read(context.work, entry, theirs, stale.has_value());
+    }
+    if (theirs == nullptr) {
+        entry.former_version = entry.base ? version_of(*entry.table, *entry.base) : std::nullopt;
+        entry.replaced = false;
+        // Only what the user will put back can still be adjusted.
+        entry.adjustments.resize(entry.present ? entry.adjustments.size() : 0);
+    }
+    entry.base = theirs != nullptr ? std::optional{*theirs} : std::nullopt;
+    entry.loaded_after_grants = context.grants;
+    entry.missed = theirs == nullptr;
+    entry.whole = entry.whole || entry.added;
+    entry.stale_etag.reset();
+    for (Clash& clash : clashes) {
+        clash.table = entry.table->name;
+        clash.key = entry.key;
+        if (stale) {
+            clash.changed_by = stale->changed_by;
+            clash.changed_at = stale->changed_at;
+        }
+    }
+    return clashes;
+}
+
+Entry& entry_of_clash(Context& context, const Clash& clash) {
+    for (const Table& table : context.schema().tables()) {
+        if (Entry* entry =
+                table.name == clash.table && !table.read_only ? context.work.find(table, clash.key) : nullptr) {
+            return *entry;
+        }
+    }
+    throw UsageError{
+        fmt::format("Cannot resolve a clash on {}, which is no longer mapped. Keep your side.", clash.table)};
+}
+
+void give_way(Context& context, const Clash& clash) {
+    if (clash.kind == Clash::Kind::draft) {
+        throw UsageError{"Cannot take the other side of a draft here. Resume the draft again."};
+    }
+    Entry& entry = entry_of_clash(context, clash);
+    const Table& table = *entry.table;
+    const Difference& where = clash.differences.at(0);
+    const bool in_root = where.table == table.name;
+    std::erase_if(entry.numberings, [&](const Numbering& numbering) {
+        return in_root && (clash.kind == Clash::Kind::row || table.columns[numbering.column].name == where.column);
+    });
+    if (in_root && clash.kind == Clash::Kind::row) {
+        entry.replaced = false;
+        entry.added = false;
+        if (entry.base) {
+            show_record(context.work, entry, *entry.base);
+        } else {
+            entry.present = false;
+            entry.adjustments.clear();
+        }
+    } else if (entry.base && entry.present) {
+        context.fill_keys();
+        Record mine = entry.edited().value();
+        take_theirs(table, mine, *entry.base, clash);
+        show_record(context.work, entry, mine);
+    }
+}
+
+/// Makes `later` tell the whole story since the base of `earlier`, which is on the same subject.
+void extend_back(Clash& later, const Clash& earlier) {
+    std::map<std::array<std::string, 3>, std::size_t> places;
+    for (const Difference& difference : later.differences) {
+        places.emplace(place_of(difference), places.size());
+    }
+    for (const Difference& difference : earlier.differences) {
+        if (const auto found = places.find(place_of(difference)); found == places.end()) {
+            later.differences.push_back(difference);
+        } else {
+            Difference& own = later.differences[found->second];
+            own.base = difference.base;
+            own.mine = later.needs_choice() ? own.mine : difference.mine;
+        }
+    }
+}
+
+/// Keeps the latest clash on each subject, in the place of the first, and none that is `moot`.
+void drop_superseded(std::vector<Clash>& clashes, const std::unordered_set<std::string>& moot) {
+    std::unordered_map<std::string, std::size_t> subjects;
+    std::vector<Clash> latest;
+    for (Clash& clash : clashes) {
+        if (const auto [found, is_new] = subjects.emplace(clash.id.substr(0, subject_digits), latest.size()); is_new) {
+            latest.push_back(std::move(clash));
+        } else {
+            extend_back(clash, latest[found->second]);
+            latest[found->second] = std::move(clash);
+        }
+    }
+    std::erase_if(latest, [&](const Clash& clash) { return moot.contains(clash.id); });
+    clashes = std::move(latest);
+}
+
+/// Returns the ids of the clashes that were open and no longer arise.
+std::unordered_set<std::string> rebase_entries(Context& context, const Survey& survey,
+                                               const std::unordered_set<const Entry*>& written) {
+    Work& work = context.work;
+    std::map<std::pair<std::string, std::string>, std::vector<Clash>> choices;
+    for (const Clash& clash : work.clashes) {
+        if (clash.needs_choice()) {
+            choices[{clash.table, clash.key}].push_back(clash);
+        }
+    }
+    std::unordered_set<std::string> moot;
+    const std::vector<Clash> none;
+    for (Entry& entry : work.entries) {
+        if (!is_surveyed(entry)) {
+            continue;
+        }
+        const auto found = entry.use == Use::edit ? choices.find({entry.table->name, entry.key}) : choices.end();
+        const std::vector<Clash>& open = found != choices.end() ? found->second : none;
+        for (const Clash& clash : open) {
+            moot.insert(clash.id);
+        }
+        for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), survey.row(entry), open)) {
+            open_clash(work, std::move(clash));
+            moot.erase(work.clashes.back().id);
+        }
+    }
+    return moot;
+}
+
+}  // namespace
+
+void open_clash(Work& work, Clash clash) {
+    name_clash(clash);
+    work.clashes.push_back(std::move(clash));
+}
+
+void rebase(Context& context) {
+    Work& work = context.work;
+    context.fill_keys();
+    std::unordered_set<const Entry*> written;
+    std::string digest;
+    {
+        const Changes changes = find_changes(work);
+        for (const Change& change : changes.aggregates) {
+            written.insert(change.written ? change.entry : nullptr);
+        }
+        digest = changes.digest;
+    }
+    const Survey survey = take_survey(context);
+    if (survey.receipt) {
+        throw_already_committed(*survey.receipt, survey.receipt->digest == digest);
+    }
+    if (draft_is_stale(context, survey)) {
+        open_clash(work,
+                   {.kind = Clash::Kind::draft,
+                    .differences = {{.table = "holdfast.drafts", .column = "revision", .theirs = survey.revision}}});
+    }
+    const std::unordered_set<std::string> moot = rebase_entries(context, survey, written);
+    auto answer = survey.answers.begin();
+    for (auto& [signature, query] : work.queries) {
+        if (is_stale(query, *answer)) {
+            open_clash(work, {.kind = Clash::Kind::stale_query, .table = query.table->name});
+        }
+        query.answer = *answer++;
+    }
+    drop_superseded(work.clashes, moot);
+}
+
+void close_clash(Context& context, const std::string& id, std::optional<Resolution> resolution) {
+    std::vector<Clash>& clashes = context.work.clashes;
+    const auto clash = std::find_if(clashes.begin(), clashes.end(), [&](const Clash& open) { return open.id == id; });
+    if (clash == clashes.end()) {
+        throw NotFound{
+            "Cannot find that clash: it has been settled, or a later rebase has replaced it. Look at clashes() again."};
+    }
+    if (clash->needs_choice() != resolution.has_value()) {
+        throw UsageError{resolution ? "Cannot resolve this clash: it has no two sides. Call accept()."
+                                    : "Cannot accept this clash: it needs a choice. Call resolve()."};
+    }
+    if (resolution == Resolution::take_theirs) {
+        give_way(context, *clash);
+    } else if (clash->kind == Clash::Kind::draft) {
+        context.work.revision = clash->differences.at(0).theirs;
+    }
+    clashes.erase(clash);
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,61 @@
+#include "own_tables.hpp"
+
+#include <holdfast/orm/detail/own_schema.hpp>
+#include <holdfast/offline_locks/detail/protocol.hpp>
+#include <holdfast/unitofwork/schema.hpp>
+
+#include <array>
+
+namespace holdfast {
+namespace {
+
+constexpr std::string_view first_tables = R"sql(
+CREATE TABLE holdfast.drafts (
+    id           text COLLATE "C" PRIMARY KEY,
+    user_name    text NOT NULL,
+    owner        text COLLATE "C" NOT NULL,
+    title        text NOT NULL,
+    revision     text NOT NULL,
+    format       integer NOT NULL,
+    content      text NOT NULL,
+    checksum     text NOT NULL,
+    suspended_at timestamptz NOT NULL,
+    expires_at   timestamptz NOT NULL
+);
+CREATE INDEX drafts_by_user ON holdfast.drafts (user_name);
+CREATE INDEX drafts_by_expiry ON holdfast.drafts (expires_at);
+
+-- A row with no digest is no receipt: it takes up an attempt's id, so that the attempt can no longer commit.
+CREATE TABLE holdfast.receipts (
+    id           text COLLATE "C" PRIMARY KEY,
+    attempt      text COLLATE "C" NOT NULL UNIQUE,
+    owner        text COLLATE "C",
+    user_name    text NOT NULL,
+    digest       text,
+    written      text NOT NULL,
+    committed_at timestamptz NOT NULL,
+    expires_at   timestamptz NOT NULL
+);
+CREATE INDEX receipts_by_owner ON holdfast.receipts (owner) WHERE owner IS NOT NULL;
+CREATE INDEX receipts_by_expiry ON holdfast.receipts (expires_at);
+
+CREATE TABLE holdfast.numbers (
+    series text COLLATE "C" PRIMARY KEY,
+    last   bigint NOT NULL
+);
+)sql";
+
+constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}};
+
+}  // namespace
+
+void detail::require_schema(Executor& executor, bool may_install) {
+    require_own_schema(executor, std::array{locks::schema(), SchemaPart{"unitofwork", unit_of_work_steps}},
+                       may_install);
+}
+
+void install_schema(Executor& executor) {
+    detail::require_schema(executor, true);
+}
+
+}  // namespace holdfast

@@ -1,0 +1,133 @@
+#include "commit/plan.hpp"
+
+#include <holdfast/orm/detail/digest.hpp>
+
+#include <algorithm>
+
+namespace holdfast::detail {
+namespace {
+
+/// The key column, drawn from a sequence, whose values this column holds or refers to; null if there is none.
+const Column* drawn_origin(const Table& table, std::size_t column, int steps_left = 8) {
+    if (table.columns[column].drawn || steps_left == 0) {
+        return table.columns[column].drawn ? &table.columns[column] : nullptr;
+    }
+    const Column* origin = nullptr;
+    const auto follow = [&](const Columns& own, const Table* target, const Columns& theirs) {
+        if (const auto found = std::find(own.begin(), own.end(), column); origin == nullptr && found != own.end()) {
+            origin = drawn_origin(*target, theirs[static_cast<std::size_t>(found - own.begin())], steps_left - 1);
+        }
+    };
+    follow(table.link(), table.parent, table.parent_columns);
+    for (const Constraint& key : table.foreign_keys) {
+        follow(key.columns, key.target, key.target_columns);
+    }
+    for (const Reference& reference : table.references) {
+        follow(reference.table == &table ? reference.columns : Columns{}, reference.target, reference.target->identity);
+    }
+    return origin;
+}
+
+/// Spells content out so that no two different ones read the same. A drawn key appears as the order of its drawing.
+class ContentWriter {
+public:
+    explicit ContentWriter(const std::vector<DrawnKey>& drawn) {
+        for (std::size_t index = 0; index < drawn.size(); ++index) {
+            drawn_[drawn[index].column].emplace(std::to_string(drawn[index].value), index);
+        }
+    }
+
+    void add(ValueView value) {
+        text_.append(value ? std::to_string(value->size()) : "-").append(1, ':').append(value.value_or(""));
+    }
+
+    void add(const Table& table, const Record& record, const Record* base) {
+        const std::vector<const Ordinals*>& ordinals = ordinals_of(table);
+        for (std::size_t index = 0; index < table.columns.size(); ++index) {
+            const Column& column = table.columns[index];
+            const Value& value = record.values[index];
+            if (!column.managed() &&
+                (column.role != Role::counter || base == nullptr || value != base->values[index]) &&
+                !add_ordinal(ordinals[index], value)) {
+                add(column.kind == Kind::text || column.kind == Kind::integer ? value : respell(column, value));
+            }
+        }
+        for (std::size_t index = 0; index < table.children.size(); ++index) {
+            add(std::to_string(record.children[index].size()));
+            for (const Record& child : record.children[index]) {
+                add(*table.children[index], child, nullptr);
+            }
+        }
+    }
+
+    /// Users' SQL does not say which parameters are keys, so any that equals a drawn one is taken for it.
+    void add(const Statement& statement) {
+        add(statement.sql);
+        for (const Value& parameter : statement.parameters) {
+            std::optional<std::size_t> earliest;
+            for (const auto& [column, ordinals] : drawn_) {
+                if (const auto found = ordinals.find(parameter.value_or("")); found != ordinals.end()) {
+                    earliest = std::min(earliest.value_or(found->second), found->second);
+                }
+            }
+            earliest ? add_drawn(*earliest) : add(parameter);
+        }
+    }
+
+    std::string digest() const { return sha256(text_); }
+
+private:
+    using Ordinals = std::unordered_map<std::string, std::size_t>;
+
+    void add_drawn(std::size_t ordinal) { text_.append(1, '#').append(std::to_string(ordinal)).append(1, ':'); }
+
+    bool add_ordinal(const Ordinals* ordinals, const Value& value) {
+        if (ordinals == nullptr || !value) {
+            return false;
+        }
+        const auto found = ordinals->find(*value);
+        if (found != ordinals->end()) {
+            add_drawn(found->second);
+        }
+        return found != ordinals->end();
+    }
+
+    const std::vector<const Ordinals*>& ordinals_of(const Table& table) {
+        std::vector<const Ordinals*>& ordinals = by_column_[&table];
+        while (ordinals.size() < table.columns.size()) {
+            const auto found = drawn_.empty() ? drawn_.end() : drawn_.find(drawn_origin(table, ordinals.size()));
+            ordinals.push_back(found != drawn_.end() ? &found->second : nullptr);
+        }
+        return ordinals;
+    }
+
+    std::string text_;
+    std::unordered_map<const Column*, Ordinals> drawn_;
+    std::unordered_map<const Table*, std::vector<const Ordinals*>> by_column_;
+};
+
+}  // namespace
+
+std::string content_digest(const Work& work, const std::deque<Change>& aggregates) {
+    ContentWriter content{work.drawn};
+    for (const Change& change : aggregates) {
+        const Entry& entry = *change.entry;
+        content.add(entry.table->qualified);
+        content.add(change.after ? "stored" : entry.use == Use::edit ? "removed" : "adjusted");
+        change.after ? content.add(*entry.table, *change.after, entry.base ? &*entry.base : nullptr)
+                     : content.add(entry.key);
+        for (const Adjustment& adjustment : entry.adjustments) {
+            content.add(adjustment.column);
+            content.add(adjustment.difference.str());
+        }
+        for (const Numbering& numbering : entry.numberings) {
+            content.add(numbering.series);
+        }
+    }
+    for (const Statement& statement : work.statements) {
+        content.add(statement);
+    }
+    return content.digest();
+}
+
+}  // namespace holdfast::detail
