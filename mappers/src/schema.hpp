@@ -1,9 +1,9 @@
 #pragma once
 
+#include <holdfast/mappers/model.hpp>
+#include "model/table.hpp"
 #include "rows/immutable_cache.hpp"
 #include "rows/key_blocks.hpp"
-#include "model/table.hpp"
-#include <holdfast/mappers/model.hpp>
 
 #include <deque>
 #include <string_view>

@@ -1,7 +1,7 @@
 #include "own_tables.hpp"
 
-#include <holdfast/orm/detail/own_schema.hpp>
 #include <holdfast/offline_locks/detail/protocol.hpp>
+#include <holdfast/orm/detail/own_schema.hpp>
 #include <holdfast/unitofwork/schema.hpp>
 
 #include <array>

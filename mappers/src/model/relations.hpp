@@ -2,8 +2,8 @@
 
 // How a model's tables hang together, as far as that can be told without a database.
 
-#include "model/table.hpp"
 #include <holdfast/mappers/model.hpp>
+#include "model/table.hpp"
 
 #include <string>
 #include <string_view>

@@ -2,8 +2,8 @@
 
 // A model's tables, joined with what the catalog says of them.
 
-#include "model/catalog.hpp"
 #include <holdfast/mappers/detail/description.hpp>
+#include "model/catalog.hpp"
 
 #include <cstddef>
 #include <optional>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <holdfast/mappers/detail/query_description.hpp>
-#include "rows/record.hpp"
 #include <holdfast/mappers/reader.hpp>
+#include "rows/record.hpp"
 
 #include <span>
 #include <string>

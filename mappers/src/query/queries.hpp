@@ -1,8 +1,8 @@
 #pragma once
 
 #include <holdfast/mappers/detail/query_description.hpp>
-#include "model/table.hpp"
 #include <holdfast/orm/statement.hpp>
+#include "model/table.hpp"
 
 #include <string>
 

@@ -1,5 +1,5 @@
-#include "rows/objects.hpp"
 #include "query/queries.hpp"
+#include "rows/objects.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rows/record.hpp"
 #include <holdfast/orm/batch.hpp>
 #include <holdfast/orm/detail/process_local.hpp>
+#include "rows/record.hpp"
 
 #include <cstddef>
 #include <cstdint>

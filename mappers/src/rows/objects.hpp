@@ -2,8 +2,8 @@
 
 // Copying between users' objects and records. A value that does not fit is a ValueError naming table, column and key.
 
-#include "rows/record.hpp"
 #include <holdfast/orm/result.hpp>
+#include "rows/record.hpp"
 
 #include <cstddef>
 #include <functional>

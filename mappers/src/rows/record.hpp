@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/table.hpp"
 #include <holdfast/mappers/key.hpp>
+#include "model/table.hpp"
 
 #include <cstddef>
 #include <optional>

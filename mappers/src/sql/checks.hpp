@@ -3,8 +3,8 @@
 // Statements that make the server refuse a batch unless something read earlier is still true.
 
 #include <holdfast/mappers/detail/query_description.hpp>
-#include "rows/record.hpp"
 #include <holdfast/orm/statement.hpp>
+#include "rows/record.hpp"
 
 #include <cstdint>
 #include <iterator>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rows/record.hpp"
 #include <holdfast/orm/statement.hpp>
+#include "rows/record.hpp"
 
 #include <cstddef>
 #include <functional>

@@ -1,6 +1,6 @@
+#include <holdfast/mappers/scaffold.hpp>
 #include "model/relations.hpp"
 #include "sql/tuples.hpp"
-#include <holdfast/mappers/scaffold.hpp>
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "write/writes.hpp"
 #include <holdfast/orm/system_transaction.hpp>
+#include "write/writes.hpp"
 
 #include <vector>
 

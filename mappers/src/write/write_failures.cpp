@@ -1,6 +1,6 @@
+#include <holdfast/orm/detail/refusal.hpp>
 #include "sql/tuples.hpp"
 #include "write/writes.hpp"
-#include <holdfast/orm/detail/refusal.hpp>
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
-#include "sql/tuples.hpp"
 #include "write/writes.hpp"
+#include "sql/tuples.hpp"
 
 #include "write/write_order.hpp"
 

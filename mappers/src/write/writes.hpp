@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rows/record.hpp"
 #include <holdfast/orm/batch.hpp>
+#include "rows/record.hpp"
 
 #include <cstddef>
 #include <deque>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "history/history.hpp"
 #include "files/migration.hpp"
+#include "history/history.hpp"
 
 #include <holdfast/migrations/migrator.hpp>
 

@@ -1,7 +1,7 @@
 #include "runner/execution.hpp"
 
-#include "history/history.hpp"
 #include "files/text.hpp"
+#include "history/history.hpp"
 #include "runner/worker.hpp"
 
 #include <holdfast/orm/detail/backoff.hpp>

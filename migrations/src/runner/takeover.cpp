@@ -1,8 +1,8 @@
 #include "runner/takeover.hpp"
 
+#include "files/text.hpp"
 #include "history/history.hpp"
 #include "runner/runner_lock.hpp"
-#include "files/text.hpp"
 
 #include <fmt/core.h>
 #include <boost/crc.hpp>

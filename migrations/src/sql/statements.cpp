@@ -1,9 +1,9 @@
 #include "sql/statements.hpp"
 
-#include "sql/outline.hpp"
-#include "sql/scanner.hpp"
 #include "files/sections.hpp"
 #include "files/text.hpp"
+#include "sql/outline.hpp"
+#include "sql/scanner.hpp"
 
 #include <fmt/core.h>
 

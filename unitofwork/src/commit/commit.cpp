@@ -1,15 +1,15 @@
 #include "commit/commit.hpp"
 
+#include "commit/plan.hpp"
 #include "commit/show.hpp"
 #include "merge/conflicts.hpp"
-#include "commit/plan.hpp"
 
-#include "sql/checks.hpp"
-#include "query/loads.hpp"
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
+#include "query/loads.hpp"
+#include "sql/checks.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tracking/context.hpp"
 #include "receipts/receipts.hpp"
+#include "tracking/context.hpp"
 
 #include <optional>
 

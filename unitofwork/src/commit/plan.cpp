@@ -3,9 +3,9 @@
 #include "locks/locking.hpp"
 #include "receipts/receipts.hpp"
 
+#include <holdfast/offline_locks/detail/protocol.hpp>
 #include "sql/checks.hpp"
 #include "sql/tuples.hpp"
-#include <holdfast/offline_locks/detail/protocol.hpp>
 
 #include <fmt/core.h>
 

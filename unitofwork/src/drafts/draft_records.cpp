@@ -1,7 +1,7 @@
 #include "drafts/draft_records.hpp"
 
-#include "tracking/differences.hpp"
 #include "merge/rebase.hpp"
+#include "tracking/differences.hpp"
 
 #include "query/loads.hpp"
 #include "rows/objects.hpp"

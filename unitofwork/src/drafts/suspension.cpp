@@ -1,14 +1,14 @@
 #include "drafts/suspension.hpp"
 
 #include "commit/commit.hpp"
-#include "merge/conflicts.hpp"
 #include "drafts/draft_format.hpp"
 #include "locks/locking.hpp"
+#include "merge/conflicts.hpp"
 
-#include "query/loads.hpp"
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
+#include "query/loads.hpp"
 
 #include <fmt/core.h>
 

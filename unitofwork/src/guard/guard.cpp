@@ -1,7 +1,7 @@
-#include "sql/checks.hpp"
-#include "model/relations.hpp"
-#include "sql/tuples.hpp"
 #include <holdfast/unitofwork/guard.hpp>
+#include "model/relations.hpp"
+#include "sql/checks.hpp"
+#include "sql/tuples.hpp"
 
 #include "guard/guard_routines.hpp"
 

@@ -3,8 +3,8 @@
 #include "loading/loading.hpp"
 #include "locks/locking.hpp"
 
-#include "query/loads.hpp"
 #include <holdfast/offline_locks/detail/protocol.hpp>
+#include "query/loads.hpp"
 
 #include <fmt/core.h>
 

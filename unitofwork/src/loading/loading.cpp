@@ -2,10 +2,10 @@
 
 #include "locks/locking.hpp"
 
-#include "sql/checks.hpp"
 #include "query/loads.hpp"
-#include "rows/objects.hpp"
 #include "query/queries.hpp"
+#include "rows/objects.hpp"
+#include "sql/checks.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "locks/locking.hpp"
 
-#include "sql/checks.hpp"
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
+#include "sql/checks.hpp"
 
 namespace holdfast::detail {
 namespace {

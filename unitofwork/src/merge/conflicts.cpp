@@ -1,8 +1,8 @@
 #include "merge/conflicts.hpp"
 
-#include "tracking/differences.hpp"
 #include "locks/locking.hpp"
 #include "merge/stored_state.hpp"
+#include "tracking/differences.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tracking/context.hpp"
 #include "commit/plan.hpp"
+#include "tracking/context.hpp"
 
 #include <string>
 #include <vector>

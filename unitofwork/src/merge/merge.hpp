@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rows/record.hpp"
 #include <holdfast/unitofwork/changes.hpp>
+#include "rows/record.hpp"
 
 #include <array>
 #include <set>

@@ -1,12 +1,12 @@
 #include "merge/rebase.hpp"
 
-#include "tracking/differences.hpp"
-#include "merge/merge.hpp"
 #include "commit/plan.hpp"
+#include "merge/merge.hpp"
 #include "merge/stored_state.hpp"
+#include "tracking/differences.hpp"
 
-#include "rows/objects.hpp"
 #include <holdfast/orm/detail/digest.hpp>
+#include "rows/objects.hpp"
 
 #include <fmt/core.h>
 

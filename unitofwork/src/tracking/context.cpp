@@ -1,7 +1,7 @@
 #include "tracking/context.hpp"
 
-#include "sql/checks.hpp"
 #include <holdfast/offline_locks/detail/protocol.hpp>
+#include "sql/checks.hpp"
 
 #include <fmt/core.h>
 

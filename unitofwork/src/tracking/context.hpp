@@ -2,9 +2,9 @@
 
 #include "tracking/work.hpp"
 
-#include "schema.hpp"
 #include <holdfast/offline_locks/lock_manager.hpp>
 #include <holdfast/unitofwork/options.hpp>
+#include "schema.hpp"
 
 #include <unistd.h>
 

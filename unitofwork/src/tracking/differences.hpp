@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rows/record.hpp"
 #include <holdfast/orm/reports.hpp>
+#include "rows/record.hpp"
 
 #include <vector>
 

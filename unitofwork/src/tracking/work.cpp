@@ -1,9 +1,9 @@
 #include "tracking/work.hpp"
 
-#include "rows/objects.hpp"
-#include "query/queries.hpp"
-#include "sql/tuples.hpp"
 #include <holdfast/orm/detail/digest.hpp>
+#include "query/queries.hpp"
+#include "rows/objects.hpp"
+#include "sql/tuples.hpp"
 
 #include <algorithm>
 

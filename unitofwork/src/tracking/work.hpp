@@ -2,10 +2,10 @@
 
 // The tracked state of a business transaction: what a draft stores, and what a commit is planned from.
 
-#include "rows/key_blocks.hpp"
 #include <holdfast/mappers/detail/query_description.hpp>
-#include "rows/record.hpp"
 #include <holdfast/unitofwork/business_transaction.hpp>
+#include "rows/key_blocks.hpp"
+#include "rows/record.hpp"
 
 #include <deque>
 #include <map>
