@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(holdfast_test_support STATIC ${sources})
 target_include_directories(holdfast_test_support PUBLIC include)
-target_link_libraries(holdfast_test_support PUBLIC holdfast::orm PRIVATE PkgConfig::HOLDFAST_PQ)
+target_link_libraries(holdfast_test_support PUBLIC holdfast::orm PRIVATE Boost::headers PkgConfig::HOLDFAST_PQ)
 set_source_files_properties(src/postgres_server.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 find_package(doctest REQUIRED)

@@ -7,14 +7,14 @@
 #include <libpq-fe.h>
 
 #include <algorithm>
+#include <boost/asio/io_context.hpp>
 #include <list>
-#include <map>
 #include <stdexcept>
 
 namespace holdfast::testing {
 namespace {
 
-std::string socket_path_of(const std::string& url) {
+Local::endpoint endpoint_of(const std::string& url) {
     const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options{PQconninfoParse(url.c_str(), nullptr),
                                                                                  PQconninfoFree};
     std::map<std::string, std::string> given{{"port", "5432"}};
@@ -31,46 +31,41 @@ std::string socket_path_of(const std::string& url) {
 
 }  // namespace
 
-struct Relay::State {
+struct Relay::State : Controls {
     explicit State(const std::string& server_url)
-        : server_path{socket_path_of(server_url)}, url{server_url + "&host=" + folder.path() + "&port=5432"} {}
+        : server{endpoint_of(server_url)}, url{server_url + "&host=" + folder.path() + "&port=5432"} {}
 
     void accept_clients() {
-        for (;;) {
-            Socket client = listener.accept();
-            if (!client.valid()) {
-                return;
-            }
-            if (refusing) {
-                client.cut();
+        for (error_code error; !error;) {
+            Local::socket client{context};
+            listener.accept(client, error);
+            if (error || refusing) {
+                shut(client);
                 continue;
             }
-            const std::scoped_lock lock{links_mutex};
-            links.remove_if([](const auto& link) { return link->finished(); });
-            links.push_back(std::make_shared<RelayLink>(controls, std::move(client), Socket::connect_to(server_path)));
+            Local::socket upstream{context};
+            error_code server_is_down;  // The link then ends at once, as if the server had hung up.
+            upstream.connect(server, server_is_down);
+            change([&] {
+                links.remove_if([](const auto& link) { return link->finished(); });
+                links.push_back(std::make_shared<Link>(*this, std::move(client), std::move(upstream)));
+            });
         }
     }
 
-    void plan(Fault fault) {
-        const std::scoped_lock lock{controls.mutex};
-        controls.faults.push_back(std::move(fault));
-    }
-
     TemporaryFolder folder;
-    std::string server_path;
+    Local::endpoint server;
     std::string url;
-    Socket listener = Socket::listen_at(socket_path_of(url));
-    RelayControls controls;
-    std::atomic<bool> refusing = false;
-    std::mutex links_mutex;
-    std::list<std::shared_ptr<RelayLink>> links;
+    boost::asio::io_context context;
+    Local::acceptor listener{context, endpoint_of(url)};
+    std::list<std::shared_ptr<Link>> links;  // under the mutex
     std::thread acceptor{[this] { accept_clients(); }};
 };
 
 Relay::Relay(const std::string& server_url) : state_{std::make_unique<State>(server_url)} {}
 
 Relay::~Relay() {
-    state_->listener.cut();
+    shutdown(state_->listener.native_handle(), SHUT_RDWR);  // Asio cannot interrupt a blocking accept.
     state_->acceptor.join();
     cut_all();
     wait_until("the relay's actions have ended", [&] {
@@ -84,7 +79,7 @@ const std::string& Relay::url() const noexcept {
 }
 
 int Relay::round_trips() const {
-    return state_->controls.round_trips;
+    return state_->round_trips;
 }
 
 int Relay::round_trips_of(const std::function<void()>& work) const {
@@ -94,52 +89,57 @@ int Relay::round_trips_of(const std::function<void()>& work) const {
 }
 
 int Relay::cuts() const {
-    return state_->controls.cuts;
+    return state_->cuts;
 }
 
 void Relay::set_delay(std::chrono::microseconds delay) {
-    state_->controls.delay = delay;
+    state_->delay = delay;
 }
 
 void Relay::cut_before(const std::string& words, Action then) {
-    state_->plan({Fault::Kind::cut_before, words, std::move(then)});
+    state_->plan({Fault::cut_before, words, std::move(then)});
 }
 
 void Relay::cut_after(const std::string& words, Action then) {
-    state_->plan({Fault::Kind::cut_after, words, std::move(then)});
+    state_->plan({Fault::cut_after, words, std::move(then)});
 }
 
 void Relay::hold_back(const std::string& words, Action then) {
-    state_->plan({Fault::Kind::hold_back, words, std::move(then)});
+    state_->plan({Fault::hold_back, words, std::move(then)});
 }
 
 void Relay::pause_before(const std::string& words, Action action) {
-    state_->plan({Fault::Kind::pause_before, words, std::move(action)});
+    state_->plan({Fault::pause_before, words, std::move(action)});
 }
 
 void Relay::deliver_held() {
-    std::shared_ptr<RelayLink> released;
+    std::shared_ptr<Link> released;
     wait_until("the relay holds something back", [&] {
-        const std::scoped_lock lock{state_->links_mutex};
-        const auto found =
-            std::find_if(state_->links.begin(), state_->links.end(), [](const auto& link) { return link->release(); });
-        released = found == state_->links.end() ? nullptr : *found;
+        state_->change([&] {
+            for (const auto& link : state_->links) {
+                if (!released && link->release()) {
+                    released = link;
+                }
+            }
+        });
         return released != nullptr;
     });
     wait_until("the server is through with what was held back", [&] { return released->finished(); });
 }
 
 void Relay::cut_at_random(double share, unsigned seed) {
-    const std::scoped_lock lock{state_->controls.mutex};
-    state_->controls.random_share = share;
-    state_->controls.random.emplace(seed);
+    state_->change([&] {
+        state_->random_share = share;
+        state_->random.emplace(seed);
+    });
 }
 
 void Relay::cut_all() {
-    const std::scoped_lock lock{state_->links_mutex};
-    for (const auto& link : state_->links) {
-        link->cut();
-    }
+    state_->change([&] {
+        for (const auto& link : state_->links) {
+            link->cut();
+        }
+    });
 }
 
 void Relay::refuse(bool on) {
@@ -147,7 +147,11 @@ void Relay::refuse(bool on) {
 }
 
 void Relay::silence(bool on) {
-    state_->controls.silent = on;
+    state_->silent = on;
+}
+
+void Relay::partition(bool on) {
+    state_->change([&] { state_->partitioned = on; });
 }
 
 }  // namespace holdfast::testing

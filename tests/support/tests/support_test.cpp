@@ -72,6 +72,25 @@ TEST_CASE_FIXTURE(RelayedInsert, "random cuts strike their share of round trips"
     CHECK_NOTHROW(PlainConnection{relay.url()});
 }
 
+TEST_CASE_FIXTURE(RelayedInsert, "a partition hides that a client has gone, until it heals") {
+    const std::string backend = "SELECT FROM pg_stat_activity WHERE pid = " + client.value("SELECT pg_backend_pid()");
+    relay.partition();
+    client = db.connect();
+    CHECK_THROWS_WITH(PlainConnection{relay.url() + "&connect_timeout=2"}, doctest::Contains("timeout expired"));
+    CHECK(db.rows(backend).size() == 1);
+    relay.partition(false);
+    wait_until("the backend has ended", [&] { return db.rows(backend).empty(); });
+    CHECK_NOTHROW(PlainConnection{relay.url()});
+}
+
+TEST_CASE_FIXTURE(RelayedInsert, "a delay is added to a round trip") {
+    const std::chrono::milliseconds delay{20};
+    relay.set_delay(delay);
+    const auto start = std::chrono::steady_clock::now();
+    client.run("SELECT 1");
+    CHECK(std::chrono::steady_clock::now() - start >= delay);
+}
+
 TEST_CASE("a child's output and exit code are captured") {
     const Finished shell = run_command({{"sh", "-c", "cat; echo $WORD >&2; exit 3"}, {"WORD=err"}, "out"});
     CHECK(shell.exit_code == 3);

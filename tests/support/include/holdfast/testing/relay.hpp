@@ -65,6 +65,10 @@ public:
     /// While on, whatever the server sends is lost, on open and on new connections.
     void silence(bool on = true);
 
+    /// While on, nothing passes either way, on open and on new connections, not even that a side has closed. As with
+    /// TCP, it all arrives once this is turned off, unless `cut_all` comes first.
+    void partition(bool on = true);
+
 private:
     struct State;
     std::unique_ptr<State> state_;
