@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 
 namespace stress {
 namespace {
@@ -24,48 +25,65 @@ struct Tally {
     }
 };
 
-std::vector<std::string> problems_of(const Report& run, const Report& control) {
+std::vector<std::string> problems_of(const Report& run, const std::optional<Report>& control) {
     std::vector<std::string> problems;
     for (const Finding& finding : run.findings) {
         problems.push_back(name_of(finding.kind) + ": " + finding.text);
     }
     problems.insert(problems.end(), run.errors.begin(), run.errors.end());
-    problems.insert(problems.end(), control.errors.begin(), control.errors.end());
+    if (control) {
+        problems.insert(problems.end(), control->errors.begin(), control->errors.end());
+    }
     if (run.commits == 0) {
         problems.emplace_back("Nothing was committed, so the run proves nothing.");
     }
-    if (Tally{control}.anomalies == 0) {
+    if (control && Tally{*control}.anomalies == 0) {
         problems.emplace_back("The control run shows no anomalies, so the checker cannot be trusted.");
     }
     return problems;
 }
 
-}  // namespace
-
-bool print_reports(const Report& run, const Report& control, unsigned seed, bool json) {
+void print_json(const Report& run, const std::optional<Report>& control, unsigned seed) {
+    using Figures = nlohmann::ordered_json;
     const Tally found{run};
-    const Tally expected{control};
+    const Figures figures{{"seed", seed},
+                          {"commits", run.commits},
+                          {"conflicts", run.conflicts},
+                          {"unanswered", run.unanswered},
+                          {"faults",
+                           {{"client_kills", run.faults.client_kills},
+                            {"connection_cuts", run.faults.connection_cuts},
+                            {"server_crashes", run.faults.server_crashes}}},
+                          {"cuts_after_commit", run.faults.cuts_after_commit},
+                          {"lost", found.lost},
+                          {"duplicated", found.duplicated},
+                          {"anomalies", found.anomalies},
+                          {"errors", run.errors.size() + (control ? control->errors.size() : 0)},
+                          {"control_anomalies", control ? Figures(Tally{*control}.anomalies) : Figures()}};
+    fmt::print("{}\n", figures.dump());
+}
+
+void print_text(const Report& run, const std::optional<Report>& control, unsigned seed) {
+    const Tally found{run};
     const Faults& faults = run.faults;
-    if (json) {
-        fmt::print(R"({{"seed": {}, "commits": {}, "conflicts": {}, "unanswered": {}, )"
-                   R"("faults": {{"client_kills": {}, "connection_cuts": {}, "server_crashes": {}}}, )"
-                   R"("cuts_after_commit": {}, "lost": {}, "duplicated": {}, "anomalies": {}, "errors": {}, )"
-                   R"("control_anomalies": {}}})"
-                   "\n",
-                   seed, run.commits, run.conflicts, run.unanswered, faults.client_kills, faults.connection_cuts,
-                   faults.server_crashes, faults.cuts_after_commit, found.lost, found.duplicated, found.anomalies,
-                   run.errors.size() + control.errors.size(), expected.anomalies);
-    } else {
-        fmt::print("Seed {}: {} commits, {} conflicts, {} never answered\n", seed, run.commits, run.conflicts,
-                   run.unanswered);
-        fmt::print("Faults: {} clients killed, {} connections cut ({} aimed after COMMIT), {} server crashes\n",
-                   faults.client_kills, faults.connection_cuts, faults.cuts_after_commit, faults.server_crashes);
-        fmt::print("Found: {} lost, {} duplicated, {} anomalies\n", found.lost, found.duplicated, found.anomalies);
-        fmt::print("Control, with unchecked reads: {} anomalies in {} commits\n", expected.anomalies, control.commits);
+    fmt::print("Seed {}: {} commits, {} conflicts, {} never answered\n", seed, run.commits, run.conflicts,
+               run.unanswered);
+    fmt::print("Faults: {} clients killed, {} connections cut ({} aimed after COMMIT), {} server crashes\n",
+               faults.client_kills, faults.connection_cuts, faults.cuts_after_commit, faults.server_crashes);
+    fmt::print("Found: {} lost, {} duplicated, {} anomalies\n", found.lost, found.duplicated, found.anomalies);
+    if (control) {
+        const Tally expected{*control};
+        fmt::print("Control, with unchecked reads: {} anomalies in {} commits\n", expected.anomalies, control->commits);
         for (const auto& [kind, count] : expected.by_kind) {
             fmt::print("  {}: {}\n", name_of(kind), count);
         }
     }
+}
+
+}  // namespace
+
+bool print_reports(const Report& run, const std::optional<Report>& control, unsigned seed, bool json) {
+    (json ? print_json : print_text)(run, control, seed);
     constexpr std::size_t most_shown = 30;
     const std::vector<std::string> problems = problems_of(run, control);
     for (std::size_t index = 0; index < std::min(problems.size(), most_shown); ++index) {

@@ -2,6 +2,7 @@
 
 #include "checker/checker.hpp"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,6 @@ struct Report {
 };
 
 /// Prints the figures to standard output, and what is wrong to standard error. Returns whether nothing is.
-bool print_reports(const Report& run, const Report& control, unsigned seed, bool json);
+bool print_reports(const Report& run, const std::optional<Report>& control, unsigned seed, bool json);
 
 }  // namespace stress
