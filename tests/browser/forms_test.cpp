@@ -147,6 +147,20 @@ TEST_CASE("a wrong value gets a message beside its field, and the rest of the fo
     CHECK(app.db.value<int>("SELECT version FROM customers WHERE id = 1") == 1);
 }
 
+TEST_CASE("a form is decoded whatever its escapes, and however long it is within the limit") {
+    RunningApp app;
+    const std::string form = app.post("/as/Alma/customers/1/edit").location + "/customer";
+    const auto city_from = [&](const std::string& fields) {
+        const Fields headers{{"Cookie", "order_entry_csrf=token"},
+                             {"Content-Type", "application/x-www-form-urlencoded"}};
+        return hidden_field(send_http(app.port(), {"POST", form, headers, "csrf=token&" + fields}), "city");
+    };
+    CHECK(city_from("%63ity=Zo%C3%ab+%2B%201") == "Zoë + 1");
+    CHECK(city_from("city=%25zz%zz%-1%4") == "%zz%zz%-1%4");
+    CHECK(city_from("&name&=&city=a=b&city=second&") == "a=b");
+    CHECK(city_from("padding=" + std::string(20'000, 'x') + "&city=Hull") == "Hull");
+}
+
 TEST_CASE("a request without its token, of too many bytes, or for what is not there is refused") {
     RunningApp app;
     CHECK(app.post("/as/Alma/orders/1/edit", {{"csrf", "another"}}).status == 403);

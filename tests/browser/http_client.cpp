@@ -23,7 +23,7 @@ Answer send_http(int port, const HttpRequest& request) {
 }
 
 std::string form_encoded(const Fields& fields) {
-    return httplib::detail::params_to_query_str({fields.begin(), fields.end()});
+    return httplib::append_query_params("", {fields.begin(), fields.end()}).erase(0, 1);  // less the "?"
 }
 
 std::string between(const std::string& text, const std::string& before, const std::string& after) {

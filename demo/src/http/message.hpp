@@ -32,6 +32,9 @@ struct Response {
 
 using Handler = std::function<Response(const Request&)>;
 
+/// The fields of a URL-encoded form. Of several with one name the first counts, and a stray `%` stands for itself.
+Fields parse_form(std::string_view body);
+
 /// If `path` fits `pattern`, the segment that stands in the place of its `{}`; empty if the pattern has none.
 std::optional<std::string> match(std::string_view pattern, std::string_view path);
 

@@ -53,11 +53,11 @@ Request plain_request(const httplib::Request& received, std::string body) {
         std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
         request.headers.emplace(lower, value);
     }
-    httplib::Params parameters = received.params;
+    request.parameters.insert(received.params.begin(), received.params.end());
+    // httplib decodes only a body that it reads itself, which it then limits to 8 KiB.
     if (request.header("content-type").starts_with("application/x-www-form-urlencoded")) {
-        httplib::detail::parse_query_text(body, parameters);
+        request.parameters.merge(parse_form(body));
     }
-    request.parameters.insert(parameters.begin(), parameters.end());
     request.body = std::move(body);
     return request;
 }
