@@ -1,13 +1,11 @@
 #include "parts.hpp"
 
 #include <fmt/core.h>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <optional>
-#include <set>
-#include <span>
 #include <string_view>
 
 namespace holdfast::bench {
@@ -40,45 +38,26 @@ struct Request {
     bool json = false;
     bool smoke = false;
     std::string chart{};
-    std::set<std::string_view> parts{};
+    std::vector<std::string> parts{};
 };
 
-std::optional<Request> read_request(std::span<char*> arguments) {
-    Request request;
-    for (std::size_t index = 1; index < arguments.size(); ++index) {
-        const std::string_view word = arguments[index];
-        if (word == "--json") {
-            request.json = true;
-        } else if (word == "--smoke") {
-            request.smoke = true;
-        } else if (word == "--chart" && index + 1 < arguments.size()) {
-            request.chart = arguments[++index];
-        } else if (std::any_of(all_parts.begin(), all_parts.end(), [&](const Part& one) { return one.name == word; })) {
-            request.parts.insert(word);
-        } else {
-            return std::nullopt;
-        }
-    }
-    return request;
-}
-
-void print_usage() {
-    fmt::print(stderr,
-               "Usage: ./run bench [--json] [--chart FILE] [--smoke] [PART...]\n"
-               "  --json        print the figures as JSON\n"
-               "  --chart FILE  also draw them as SVG\n"
-               "  --smoke       tiny sizes: checks the results, and the figures mean nothing\n"
-               "The parts, all of which run unless some are named:\n");
+void declare_options(CLI::App& app, Request& request) {
+    std::vector<std::string> names;
+    names.reserve(all_parts.size());
     for (const Part& part : all_parts) {
-        fmt::print(stderr, "  {}\n", part.name);
+        names.emplace_back(part.name);
     }
+    app.add_flag("--json", request.json, "Print the figures as JSON");
+    app.add_option("--chart", request.chart, "Also draw them as SVG")->type_name("FILE");
+    app.add_flag("--smoke", request.smoke, "Tiny sizes: checks the results, and the figures mean nothing");
+    app.add_option("part", request.parts, "Run only these parts")->check(CLI::IsMember(names));
 }
 
 void run_parts(const Request& request) {
     const Stage stage{request.smoke};
     Report report;
     for (const Part& part : all_parts) {
-        if (request.parts.empty() || request.parts.contains(part.name)) {
+        if (request.parts.empty() || std::count(request.parts.begin(), request.parts.end(), part.name) > 0) {
             fmt::print(stderr, "Measuring {}\n", part.name);
             report.emplace_back(part.name, part.run(stage));
         }
@@ -95,13 +74,14 @@ void run_parts(const Request& request) {
 
 int main(int count, char** words) {
     using namespace holdfast::bench;
-    const std::optional<Request> request = read_request({words, static_cast<std::size_t>(count)});
-    if (!request) {
-        print_usage();
-        return 2;
-    }
+    Request request;
+    CLI::App app{"Measures Holdfast beside hand-written SQL", "./run bench"};
     try {
-        run_parts(*request);
+        declare_options(app, request);
+        app.parse(count, words);
+        run_parts(request);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : 2;
     } catch (const std::exception& error) {
         fmt::print(stderr, "The benchmark failed. {}\n", error.what());
         return 1;

@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -67,15 +68,14 @@ double Figures::operator[](const std::string& name) const {
 }
 
 std::string as_json(const Report& report) {
-    std::string parts;
+    auto parts = nlohmann::ordered_json::object();
     for (const auto& [part, figures] : report) {
-        std::string members;
         for (const auto& [name, value] : figures.values()) {
-            members += fmt::format("{}\"{}\": {}", members.empty() ? "" : ", ", name, rounded(value));
+            // The digits that the text shows. A figure that is not finite has no number in JSON.
+            parts[part][name] = std::isfinite(value) ? nlohmann::ordered_json::parse(rounded(value)) : nullptr;
         }
-        parts += fmt::format("{}  \"{}\": {{{}}}", parts.empty() ? "" : ",\n", part, members);
     }
-    return "{\n" + parts + "\n}\n";
+    return parts.dump(2) + '\n';
 }
 
 std::string as_text(const Report& report) {
