@@ -89,13 +89,13 @@ TEST_CASE_FIXTURE(Deploy, "a draft goes back and forth, and commits once") {
 }
 
 TEST_CASE_FIXTURE(Deploy, "a draft notices the other's commit") {
-    for (const auto& [mine, theirs] : {std::pair{"edit-note", "edit-line"},
-                                       {"copy-note", "edit-note"},
-                                       {"edit-unversioned", "vary"},
-                                       {"add-only-order", "add-order"}}) {
-        CAPTURE(std::string{mine});
-        const std::string id = martin({mine, "suspend"});
-        CHECK(david({theirs, "commit"}) == "done");
+    for (const Words& jobs : {Words{"edit-note", "edit-line"},
+                              {"copy-note", "edit-note"},
+                              {"edit-unversioned", "vary"},
+                              {"add-only-order", "add-order"}}) {
+        CAPTURE(jobs);
+        const std::string id = martin({jobs[0], "suspend"});
+        CHECK(david({jobs[1], "commit"}) == "done");
         CHECK(martin({"draft=" + id, "commit"}) == "Conflict");
     }
 }

@@ -54,7 +54,7 @@ const std::map<std::string, Job> jobs{
 /// Takes the words in turn: `key=KEY` or `draft=ID` first, then jobs, then `hold`, `commit`, `suspend` or `etags`.
 std::string serve(const holdfast::Database& db, const std::string& user, std::span<const std::string> words) {
     const auto option = [&](const std::string& prefix) {
-        const std::string value = words.front().starts_with(prefix) ? words.front().substr(prefix.size()) : "";
+        std::string value = words.front().starts_with(prefix) ? words.front().substr(prefix.size()) : "";
         words = words.subspan(value.empty() ? 0 : 1);
         return value;
     };
