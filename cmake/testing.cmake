@@ -1,7 +1,8 @@
 # A ctest test that runs COMMAND beside a PostgreSQL of its own. Only `./run test --all` runs a SLOW one.
 function(holdfast_add_database_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "COMMAND")
-    add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/cmake/with-postgres.sh" ${arg_COMMAND})
+    add_test(NAME ${name} COMMAND env "HOLDFAST_PG_CACHE=${PROJECT_BINARY_DIR}/clusters"
+        "${PROJECT_SOURCE_DIR}/cmake/with-postgres.sh" ${arg_COMMAND})
     if(arg_SLOW)
         set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 1800)
     else()
