@@ -91,6 +91,28 @@ TEST_CASE_FIXTURE(RelayedInsert, "a delay is added to a round trip") {
     CHECK(std::chrono::steady_clock::now() - start >= delay);
 }
 
+TEST_CASE("a database that is used again keeps nothing of its last test") {
+    const std::string identity = "SELECT oid FROM pg_database WHERE datname = current_database()";
+    const std::string things =
+        "CREATE TABLE notes (); CREATE SCHEMA other; CREATE EXTENSION citext; SELECT lo_create(7)";
+    std::optional<TestDatabase> db{things};
+    db->run("ALTER DATABASE " + db->name() + " SET work_mem = '77MB'");
+    const std::string first = db->value(identity);
+    const std::string first_url = db->url();
+    PlainConnection straggler = db->connect();
+
+    db.emplace();
+    CHECK(db->value(identity) == first);
+    CHECK_NOTHROW(db->run(things));
+    CHECK(db->value("SHOW work_mem") != "77MB");
+    CHECK_THROWS(straggler.run("SELECT 1"));
+    CHECK_THROWS(PlainConnection{first_url});
+
+    db->run("REVOKE TEMP ON DATABASE " + db->name() + " FROM PUBLIC");
+    db.emplace();
+    CHECK(db->value(identity) != first);
+}
+
 TEST_CASE("a child's output and exit code are captured") {
     const Finished shell = run_command({{"sh", "-c", "cat; echo $WORD >&2; exit 3"}, {"WORD=err"}, "out"});
     CHECK(shell.exit_code == 3);

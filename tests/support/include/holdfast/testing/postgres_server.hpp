@@ -11,7 +11,7 @@
 
 namespace holdfast::testing {
 
-/// A private cluster, for a test that stops, crashes or configures its server. Making one takes about a second.
+/// A private cluster, for a test that stops, crashes or configures its server.
 class PostgresServer {
 public:
     struct Options {

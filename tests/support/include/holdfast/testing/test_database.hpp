@@ -9,7 +9,9 @@ namespace holdfast::testing {
 /// The URL of the server that cmake/with-postgres.sh started.
 std::string test_server_url();
 
-/// A new, empty database, and a plain connection to it. The destructor drops it, even while others are connected.
+/// An empty database, and a plain connection to it. The destructor ends its other connections, and its name with them.
+/// On the tests' common server, it may be an earlier test's database, renamed and rid of its schemas, event triggers,
+/// large objects, settings and statistics.
 class TestDatabase : public PlainConnection {
 public:
     /// Runs `script` in it, if there is one.
@@ -30,7 +32,13 @@ public:
     void wait_for_blocked(int count = 1);
 
 private:
-    TestDatabase(const std::string& script, const std::string& server_url, const std::string& name);
+    struct Obtained {
+        std::string name;
+        bool used;
+    };
+
+    static Obtained obtain(const std::string& server_url);
+    TestDatabase(const std::string& script, const std::string& server_url, const Obtained& database);
 
     std::string server_url_;
     std::string name_;
