@@ -43,6 +43,11 @@ Browser::Browser()
     }
     json request;
     request["capabilities"]["alwaysMatch"]["goog:chromeOptions"]["args"] = flags;
+    // The same engine without the browser's own windows, which cost more than the pages do.
+    if (const char* const shell = "/usr/bin/chromium-headless-shell"; access(shell, X_OK) == 0) {
+        request["capabilities"]["alwaysMatch"]["browserName"] = "chrome-headless-shell";
+        request["capabilities"]["alwaysMatch"]["goog:chromeOptions"]["binary"] = shell;
+    }
     session_ = '/' + json::parse(command("", request.dump())).at("sessionId").get<std::string>();
 }
 
