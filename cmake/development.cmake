@@ -1,5 +1,5 @@
 # Settings for Holdfast's own builds. None of them reaches a project that uses Holdfast.
-option(HOLDFAST_DEVELOPER "Use ccache and lld where they are installed" OFF)
+option(HOLDFAST_DEVELOPER "Build faster, with more memory, and with ccache and lld where they are installed" OFF)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_CXX_STANDARD 20)
@@ -14,6 +14,10 @@ if(HOLDFAST_DEVELOPER)
     if(HOLDFAST_CCACHE)
         # Relative paths let several checkouts share one cache.
         set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${HOLDFAST_CCACHE}")
+    endif()
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+        # No garbage collection below 1 GB, and no code for std::move and its like.
+        add_compile_options(--param=ggc-min-heapsize=1048576 -ffold-simple-inlines -pipe)
     endif()
     find_program(HOLDFAST_LLD ld.lld)
     if(HOLDFAST_LLD)
