@@ -11,6 +11,7 @@ status=0
 
 files -name '*.cpp' -o -name '*.hpp' | xargs -0r clang-format --dry-run --Werror || status=1
 files -name '*.sh' -o -name run | xargs -0r shellcheck || status=1
+cmake/check-includes.sh || status=1
 
 cmake --preset lint --log-level=WARNING >/dev/null
 mapfile -d '' sources < <(files -name '*.cpp' | xargs -0r realpath -sz)

@@ -1,10 +1,10 @@
 #include <holdfast/mappers/reader.hpp>
 #include <holdfast/orm/detail/digest.hpp>
+#include "live_schema.hpp"
 #include "query/loads.hpp"
 #include "query/queries.hpp"
 #include "rows/objects.hpp"
-#include "schema.hpp"
-#include "sql/tuples.hpp"
+#include "sql/terms.hpp"
 
 #include <fmt/core.h>
 
@@ -35,7 +35,7 @@ void pour_aggregates(const detail::Table& table, const Result& key_rows, const d
 
 }  // namespace
 
-Reader::Reader(std::shared_ptr<const detail::Schema> schema, detail::Source source)
+Reader::Reader(std::shared_ptr<const detail::LiveSchema> schema, detail::Source source)
     : schema_{std::move(schema)}, source_{std::move(source)} {}
 
 Result Reader::query(const Statement& statement) const {
@@ -45,16 +45,17 @@ Result Reader::query(const Statement& statement) const {
 }
 
 bool Reader::load(const std::type_info& type, const Key& key, void* object, bool required) const {
-    const detail::Table& table = schema_->root(type);
+    const detail::Schema& schema = schema_->current();
+    const detail::Table& table = schema.root(type);
     const std::optional<std::string> wanted = detail::key_of(table, key);
-    std::optional<detail::Record> record = wanted ? schema_->cache().find(source_, table, *wanted) : std::nullopt;
+    std::optional<detail::Record> record = wanted ? schema.cache().find(source_, table, *wanted) : std::nullopt;
     if (wanted && !record) {
         const detail::Load load{table, {&*wanted, 1}};
         if (std::vector<detail::Record> found =
                 std::move(load.read(detail::run_read(source_, load.statement())).front().records);
             !found.empty()) {
             record = std::move(found.front());
-            schema_->cache().keep(source_, table, *wanted, *record);
+            schema.cache().keep(source_, table, *wanted, *record);
         }
     }
     if (record) {
@@ -66,7 +67,7 @@ bool Reader::load(const std::type_info& type, const Key& key, void* object, bool
 }
 
 void Reader::load(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink) const {
-    const detail::Table& table = schema_->root(type);
+    const detail::Table& table = schema_->current().root(type);
     const detail::Load load{table, detail::bind_query(table, query)};
     const Result result = detail::run_read(source_, load.statement());
     if (table.children.empty()) {
@@ -82,7 +83,7 @@ void Reader::load(const std::type_info& type, const detail::QueryDescription& qu
 
 void Reader::stream(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink,
                     const std::function<void()>& drain) const {
-    const detail::Table& table = schema_->root(type);
+    const detail::Table& table = schema_->current().root(type);
     detail::Source source = source_;
     if (source.pool) {
         source = {
@@ -111,7 +112,7 @@ void Reader::stream(const std::type_info& type, const detail::QueryDescription& 
 }
 
 Value Reader::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const {
-    const detail::Table& table = schema_->root(type);
+    const detail::Table& table = schema_->current().root(type);
     query.yield = std::move(yield);
     Statement statement;
     statement.sql = detail::yield_sql(statement, table, detail::bind_query(table, std::move(query)));

@@ -1,8 +1,8 @@
 #include "schema.hpp"
-#include "sql/tuples.hpp"
 
 #include "model/columns.hpp"
 #include "model/constraints.hpp"
+#include "model/relations.hpp"
 
 #include <fmt/format.h>
 #include <boost/core/demangle.hpp>
@@ -19,8 +19,11 @@ std::string type_name(const std::type_info& type) {
 }
 
 void add_tables(std::deque<Table>& tables, const TableDescription& description, Table* parent) {
-    Table& table =
-        tables.emplace_back(Table{.description = &description, .name = description.name.str(), .parent = parent});
+    Table& table = tables.emplace_back();
+    table.description = &description;
+    table.index = tables.size() - 1;
+    table.name = description.name.str();
+    table.parent = parent;
     table.root = parent != nullptr ? parent->root : &table;
     if (parent != nullptr) {
         parent->children.push_back(&table);
@@ -56,10 +59,9 @@ void resolve_keys(Table& table, const CatalogTable& catalog, Mismatches& mismatc
         return;
     }
     const Table& parent = *table.parent;
-    table.parent_columns = table.link().size() == parent.identity.size()
-                               ? parent.identity
-                               : parent.link() + without(parent.description->key, parent.link());
-    if (table.link().size() != table.parent_columns.size() && !parent.identity.empty()) {
+    table.parent_columns = linked_columns(description, *parent.description);
+    if (!parent.identity.empty() && (table.link().size() != table.parent_columns.size() ||
+                                     !without(parent.identity, table.parent_columns).empty())) {
         mismatches.push_back(fmt::format("{}: it is linked by {} columns, but it takes {} to tell the rows of {} apart",
                                          table.name, table.link().size(), parent.identity.size(), parent.name));
     }
@@ -68,42 +70,24 @@ void resolve_keys(Table& table, const CatalogTable& catalog, Mismatches& mismatc
     }
 }
 
-std::optional<Reference> resolve_reference(const Table& table, const ReferenceDescription& description,
-                                           const Table& target) {
-    std::vector<const Table*> holders = table.children;
-    holders.insert(holders.begin(), &table);
-    for (const Table* holder : holders) {
-        Reference reference{holder, {}, &target, description.members};
-        for (const MemberPath& member : description.members) {
-            if (const std::optional<std::size_t> column = holder->bound_to(member)) {
-                reference.columns.push_back(*column);
-            }
-        }
-        if (reference.columns.size() == description.members.size() &&
-            reference.columns.size() == target.description->key.size()) {
-            return reference;
-        }
-    }
-    return std::nullopt;
-}
-
-void resolve_references(Table& table, const Schema& schema, Mismatches& mismatches) {
+void resolve_references(Table& table, const Model& model, const Schema& schema, Mismatches& mismatches) {
     for (const ReferenceDescription& description : table.description->references) {
-        const Table* target = schema.find_root(*description.target);
-        const std::optional<Reference> reference =
-            target != nullptr ? resolve_reference(table, description, *target) : std::nullopt;
-        if (!reference) {
+        const std::optional<Relation> relation = find_reference(model, *table.description, description);
+        if (!relation) {
             mismatches.push_back(fmt::format(
                 "{}: its reference needs {} mapped as an entity, and a mapped member for each column of its key",
                 table.name, type_name(*description.target)));
             continue;
         }
-        table.references.push_back(*reference);
+        const Table* holder = &*std::ranges::find(schema.tables(), relation->table, &Table::description);
+        const Table* target = &schema.root(*description.target);
+        const Reference& reference =
+            table.references.emplace_back(Reference{holder, relation->columns, target, description.members});
         if (!description.locks) {
             continue;
         }
         const auto& further = target->description->references;
-        if (table.lock_owner || reference->table != &table || target->read_only ||
+        if (table.lock_owner || holder != &table || target->read_only ||
             std::any_of(further.begin(), further.end(), [](const ReferenceDescription& next) { return next.locks; })) {
             mismatches.push_back(fmt::format(
                 "{}: it can be locked by one entity only, which is writable and has a lock of its own", table.name));
@@ -121,15 +105,16 @@ void resolve_gates(std::deque<Table>& tables, const Catalog& catalog, Mismatches
                 fmt::format("{}: it is mapped twice, and one of the two must be read_only()", table.name));
         }
     }
-    std::map<const Table*, std::set<std::string>> gates;
+    std::map<const Table*, std::set<Gate>> gates;
     for (std::size_t index = 0; index < tables.size(); ++index) {
         if (!catalog.tables[index]) {
             continue;
         }
         const Table& root = *tables[index].root;
-        for (const TableName& source : catalog.tables[index]->sources) {
-            const auto writer = writers.find(quote_table(source));
-            gates[&root].insert(writer != writers.end() ? writer->second->quoted : quote_table(source));
+        for (const CatalogSource& source : catalog.tables[index]->sources) {
+            const Gate own{quote_table(source.name), source.oid};
+            const auto writer = writers.find(own.table);
+            gates[&root].insert(writer != writers.end() ? writer->second->gate : own);
         }
     }
     for (Table& table : tables) {
@@ -171,7 +156,11 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
         }
         table.qualified = stored->name.str();
         table.quoted = quote_table(stored->name);
+        table.gate = {table.quoted, stored->oid};
+        table.mark = stored->mark;
         table.has_triggers = stored->has_triggers;
+        table.plain = stored->kind == 'r' && !stored->has_triggers && !stored->has_rules && !stored->row_security &&
+                      !stored->has_inheritors;
         table.read_only = table.description->read_only || is_view(*stored);
         resolve_columns(table, *stored, mismatches);
         resolve_keys(table, *stored, mismatches);
@@ -181,7 +170,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
     }
     for (Table& table : tables_) {
         if (!table.quoted.empty()) {
-            resolve_references(table, *this, mismatches);
+            resolve_references(table, model_, *this, mismatches);
         }
     }
     resolve_gates(tables_, catalog, mismatches);

@@ -21,7 +21,8 @@ using std::chrono::steady_clock;
 
 constexpr milliseconds longest_poll_gap{50};
 constexpr const char* refuse_unless_granted =
-    "SELECT holdfast.refuse() WHERE pg_catalog.current_setting('holdfast.locks_granted') <> 'yes'";
+    "SELECT holdfast.refuse('an offline lock is not to be had') WHERE "
+    "pg_catalog.current_setting('holdfast.locks_granted') <> 'yes'";
 
 ValueView finding_kind(const Result& findings, std::size_t row) {
     return findings.cell(row, findings.columns() - 1);

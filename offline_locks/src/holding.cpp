@@ -53,7 +53,11 @@ Statement consume(const std::string& owner, std::span<const std::string> resourc
 }
 
 Statement require_free(const std::string& owner, std::span<const std::string> resources) {
-    return sql("SELECT holdfast.require_free($1, $2)", owner, name_array(resources));
+    // Nearly every commit finds no lock on its one aggregate, which this tells without the cost of calling a function.
+    return resources.size() == 1 ? sql("SELECT holdfast.require_free($1, ARRAY[$2::text]) WHERE EXISTS (SELECT FROM "
+                                       "holdfast.locks WHERE resource = $2)",
+                                       owner, resources.front())
+                                 : sql("SELECT holdfast.require_free($1, $2)", owner, name_array(resources));
 }
 
 std::vector<Statement> sweep() {

@@ -10,12 +10,21 @@
 namespace holdfast::detail {
 namespace {
 
-constexpr std::array base_steps{SchemaStep{1, R"sql(
+constexpr std::string_view refusal_step = R"sql(
 CREATE FUNCTION holdfast.refuse() RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
 BEGIN
     RAISE EXCEPTION 'a Holdfast check failed' USING ERRCODE = 'HF001';
 END $$
-)sql"}};
+)sql";
+
+constexpr std::string_view reason_step = R"sql(
+CREATE FUNCTION holdfast.refuse(reason text) RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
+BEGIN
+    RAISE EXCEPTION 'a Holdfast check failed: %', reason USING ERRCODE = 'HF001';
+END $$
+)sql";
+
+constexpr std::array base_steps{SchemaStep{1, refusal_step}, SchemaStep{2, reason_step}};
 
 // The first key spells "Hold". The lock ends with the transaction, so it works through any pooler.
 constexpr const char* take_installer_turn = "SELECT pg_catalog.pg_advisory_xact_lock(1215261796, 1)";

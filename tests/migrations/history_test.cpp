@@ -86,7 +86,7 @@ TEST_CASE("up and down stop at a version, and down leaves Holdfast's own schema"
     CHECK(names(runner.down("0")) == Lines{"1_a.sql"});
     CHECK(runner.down().empty());
     CHECK(db.value<int>("SELECT count(*) FROM holdfast.migrations") == 0);
-    CHECK(db.value<int>("SELECT count(*) FROM holdfast.schema_steps") == 2);
+    CHECK(db.value<int>("SELECT count(*) FROM holdfast.schema_steps") == 3);
 }
 
 TEST_CASE("down reverts nothing unless it can revert all") {

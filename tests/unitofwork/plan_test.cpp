@@ -1,5 +1,4 @@
 #include "query/queries.hpp"
-#include "rows/objects.hpp"
 #include "schema.hpp"
 
 #include "commit/plan.hpp"
@@ -21,22 +20,19 @@ public:
     detail::Entry& loaded(int id, detail::Use use) {
         const detail::Table& table = schema_.root(typeid(Cell<Name>));
         detail::Entry& entry = work.entry(table, std::to_string(id));
-        entry.base = detail::Record{{entry.key, "0"}};
-        entry.object = table.description->create();
-        detail::populate(table, *entry.base, entry.object.get());
-        entry.present = entry.whole = true;
-        entry.use = use;
+        entry.came_along({{entry.key, "0"}}, 0);
+        entry.hand_out(use, std::nullopt);
         return entry;
     }
 
     template <char Name>
     void edited(int id) {
-        static_cast<Cell<Name>*>(loaded<Name>(id, detail::Use::edit).object.get())->value = 1;
+        static_cast<Cell<Name>*>(loaded<Name>(id, detail::Use::edit).object())->value = 1;
     }
 
     template <char Name>
     void missed(int id) {
-        work.entry(schema_.root(typeid(Cell<Name>)), std::to_string(id)).missed = true;
+        work.entry(schema_.root(typeid(Cell<Name>)), std::to_string(id)).found_missing();
     }
 
     template <char Name>
@@ -45,9 +41,13 @@ public:
         work.track({&table, detail::bind_query(table, {.yield = {detail::Function::count}}), {"1"}});
     }
 
-    detail::Plan plan(decltype(detail::plan_commit)& planner = detail::plan_commit) {
-        changes_ = detail::find_changes(work);
-        return planner(work, changes_, {.receipt_lifetime = std::chrono::seconds{60}});
+    Lines plan(decltype(detail::plan_commit)& planner = detail::plan_commit) {
+        const detail::Changes changes = detail::find_changes(work);
+        Lines texts;
+        for (const detail::Step& step : planner(work, changes, {{detail::Proof::Kind::receipt}})) {
+            texts.push_back(step.statement.sql + ' ' + *to_value(step.statement.parameters));
+        }
+        return texts;
     }
 
     detail::Work work;
@@ -64,7 +64,8 @@ private:
                 {column, "integer", {"int4", "int4", 'N'}, false, false, false, false, true, {}, {}});
         }
         table.uniques = {{"key", {"id"}, true}};
-        table.sources = {table.name};
+        table.oid = Name;
+        table.sources = {{table.name, table.oid}};
     }
 
     static detail::Schema three_tables() {
@@ -77,44 +78,46 @@ private:
     }
 
     detail::Schema schema_ = three_tables();
-    detail::Changes changes_;
 };
 
-/// Each statement that locks rows, as "a 1 SHARE".
-Lines row_locks(const detail::Plan& plan) {
+/// Each statement that locks a row, as "a 1 SHARE". An update does so too.
+Lines row_locks(const Lines& plan) {
     Lines locks;
-    for (const Statement& statement : plan.statements) {
-        const std::string& text = statement.sql;
-        if (const std::size_t clause = text.find(" FOR "); clause != std::string::npos) {
-            locks.push_back(text.substr(text.find(R"("public".")") + 10, 1) + ' ' + statement.parameters.at(0).value() +
-                            text.substr(clause + 4, text.find(" OF t") - clause - 4));
+    for (const std::string& text : plan) {
+        const std::size_t clause = text.find(" FOR ");
+        if (clause != std::string::npos || text.starts_with("WITH w AS (UPDATE")) {
+            locks.push_back(text.substr(text.find(R"("public".")") + 10, 1) + ' ' +
+                            text.substr(text.rfind('{') + 1, 1) +
+                            (clause == std::string::npos ? " by its write"
+                                                         : text.substr(clause + 4, text.find(" OF t") - clause - 4)));
         }
     }
     return locks;
 }
 
-TEST_CASE_FIXTURE(Planning, "a plan goes from the receipt to the writes, in one order") {
+TEST_CASE_FIXTURE(Planning, "a plan goes from the receipt to the user's own statements, in one order") {
     edited<'a'>(1);
     missed<'b'>(1);
     counted<'c'>();
     work.revision = "resumed";
     work.locks["a name"] = {};
+    work.statements = {{"SELECT 'mine'"}};
     const Lines marks{"INSERT INTO holdfast.receipts",
                       "DELETE FROM holdfast.drafts",
                       "pg_advisory_xact_lock",
                       "FOR NO KEY UPDATE",
                       R"("public"."b")",
                       R"("public"."c")",
-                      "holdfast.",
-                      "holdfast.",
-                      R"(UPDATE "public"."a")"};
-    const detail::Plan commit = plan();
-    REQUIRE(commit.statements.size() == marks.size());
+                      "holdfast.consume_locks",
+                      "holdfast.require_free",
+                      R"(UPDATE "public"."a")",
+                      "'off'",
+                      "'mine'"};
+    const Lines commit = plan();
+    REQUIRE(commit.size() == marks.size());
     for (std::size_t step = 0; step < marks.size(); ++step) {
-        CHECK_CONTAINS(commit.statements[step].sql, marks[step]);
+        CHECK_CONTAINS(commit[step], marks[step]);
     }
-    CHECK(commit.steps[6].purpose == detail::Purpose::own_locks);
-    CHECK(commit.steps[7].purpose == detail::Purpose::others_locks);
 }
 
 TEST_CASE_FIXTURE(Planning, "a plan takes each gate once, by name, in its strongest mode, and none for plain reads") {
@@ -122,29 +125,30 @@ TEST_CASE_FIXTURE(Planning, "a plan takes each gate once, by name, in its strong
     edited<'c'>(1);
     loaded<'b'>(1, detail::Use::read);
     edited<'a'>(1);
-    const Statement gates = plan().statements.at(1);
-    CHECK(gates.parameters == std::vector<Value>{R"("public"."a")", R"("public"."c")"});
-    CHECK(gates.sql.find("xact_lock_shared(") < gates.sql.find("$1"));
-    CHECK(gates.sql.find("xact_lock(") > gates.sql.find("$1"));
-    CHECK_CONTAINS(gates.sql, "xact_lock(");
+    CHECK_CONTAINS(plan().at(1),
+                   "true), pg_advisory_xact_lock_shared(1212565332, '97'::oid::int4), "
+                   "pg_advisory_xact_lock(1212565332, '99'::oid::int4) WHERE");
 
     missed<'a'>(2);
-    CHECK_FALSE(contains(plan().statements.at(1).sql, "shared"));
+    CHECK_FALSE(contains(plan().at(1), "shared"));
 }
 
 TEST_CASE_FIXTURE(Planning, "a plan locks rows by table and key, whatever their mode and the order of loading") {
     loaded<'c'>(1, detail::Use::edit);
-    loaded<'a'>(3, detail::Use::edit).present = false;
+    loaded<'a'>(3, detail::Use::edit).remove();
     edited<'b'>(1);
     loaded<'a'>(2, detail::Use::read);
     edited<'a'>(1);
+    CHECK(row_locks(plan()) == Lines{"a 1 by its write", "a 2 SHARE", "a 3 UPDATE", "b 1 by its write", "c 1 SHARE"});
+
+    counted<'c'>();  // no write may come before a query is checked
     CHECK(row_locks(plan()) == Lines{"a 1 NO KEY UPDATE", "a 2 SHARE", "a 3 UPDATE", "b 1 NO KEY UPDATE", "c 1 SHARE"});
 
-    const detail::Plan validation = plan(detail::plan_validation);
+    const Lines validation = plan(detail::plan_validation);
     CHECK(row_locks(validation).empty());
-    for (const Statement& statement : validation.statements) {
-        CHECK(statement.sql.starts_with("SELECT"));
-        CHECK_FALSE(contains(statement.sql, "advisory"));
+    for (const std::string& text : validation) {
+        CHECK(text.starts_with("SELECT"));
+        CHECK_FALSE(contains(text, "advisory"));
     }
 }
 

@@ -1,18 +1,16 @@
 #include <holdfast/unitofwork/business_transaction.hpp>
 
 #include "commit/commit.hpp"
-#include "commit/plan.hpp"
+#include "counters/adjustments.hpp"
 #include "drafts/suspension.hpp"
 #include "loading/explicit_locks.hpp"
 #include "loading/loading.hpp"
 #include "locks/locking.hpp"
 #include "merge/rebase.hpp"
-#include "tracking/differences.hpp"
-#include "tracking/etags.hpp"
-
 #include "query/queries.hpp"
 #include "rows/objects.hpp"
-#include "sql/checks.hpp"
+#include "tracking/differences.hpp"
+#include "tracking/etags.hpp"
 
 #include <fmt/core.h>
 
@@ -32,7 +30,7 @@ namespace {
 }
 
 const Table& table_for(Context& context, const std::type_info& type, Use use) {
-    const Table& table = context.schema().root(type);
+    const Table& table = context.schema->root(type);
     if (use == Use::edit) {
         context.require_open();
         if (table.read_only || table.description->immutable) {
@@ -53,7 +51,7 @@ std::string required_key(const Table& table, const Key& key) {
 
 Entry& entry_of_object(Context& context, const Table& table, const void* object, std::string_view attempt) {
     Entry* entry = context.work.find(table, detail::key_of_object(table, object));
-    if (entry == nullptr || entry->object.get() != object) {
+    if (entry == nullptr || entry->object() != object) {
         throw_misuse(attempt, table, "this object is a copy. Pass the one that the transaction returned.");
     }
     return *entry;
@@ -77,7 +75,7 @@ BusinessTransaction::~BusinessTransaction() {
     }
 }
 
-Context& BusinessTransaction::context() {
+Context& BusinessTransaction::context() const {
     if (!context_) {
         throw UsageError{"Cannot use a business transaction that has been moved from."};
     }
@@ -102,10 +100,10 @@ std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, std::s
     }
     std::vector<void*> objects;
     for (const Entry* entry : detail::fetch_keys(context(), table, texts, use, options)) {
-        if (required && !entry->present) {
+        if (required && !entry->present()) {
             detail::throw_not_found(table, entry->key);
         }
-        objects.push_back(entry->present ? entry->object.get() : nullptr);
+        objects.push_back(entry->present() ? entry->object() : nullptr);
     }
     return objects;
 }
@@ -115,58 +113,50 @@ std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, const 
     const Table& table = table_for(open_context(), type, use);
     std::vector<void*> objects;
     for (const Entry* entry : detail::fetch_query(context(), table, detail::bind_query(table, query), use, options)) {
-        objects.push_back(entry->object.get());
+        objects.push_back(entry->object());
     }
     return objects;
 }
 
 Value BusinessTransaction::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) {
-    const Table& table = open_context().schema().root(type);
+    const Table& table = open_context().schema->root(type);
     query.yield = std::move(yield);
     return detail::fetch_value(context(), table, detail::bind_query(table, std::move(query)));
 }
 
 ETag BusinessTransaction::etag_of(const std::type_info& type, const void* object) {
-    const Entry& entry = entry_of_object(context(), context().schema().root(type), object, "give the ETag of");
-    if (!entry.base) {
+    const Entry& entry = entry_of_object(context(), context().schema->root(type), object, "give the ETag of");
+    if (entry.base() == nullptr) {
         throw_misuse("give the ETag of", *entry.table, "this row is not stored. Commit first.");
     }
     // Until a rebase, the edits still rest on the old tag, and a form shown again must say so.
-    return entry.stale_etag ? *entry.stale_etag : detail::make_etag(entry);
+    return entry.stale_etag ? *entry.stale_etag : entry.counters_etag ? *entry.counters_etag : detail::make_etag(entry);
 }
 
 void BusinessTransaction::expect(const std::type_info& type, const Key& key, const ETag& etag) {
-    const Table& table = context().schema().root(type);
+    const Table& table = context().schema->root(type);
     Entry& entry = context().work.entry(table, required_key(table, key));
-    if (!entry.base) {
+    if (entry.base() == nullptr) {
         throw_misuse("expect an ETag of", table, "this row is new.");
     }
-    if (!detail::matches_etag(entry, etag)) {
-        entry.stale_etag = etag;
-    }
+    detail::expect_etag(entry, etag);
 }
 
 void* BusinessTransaction::adopt(const std::type_info& type, detail::Object object) {
     Context& own = open_context();
-    const Table& table = own.schema().root(type);
+    const Table& table = own.schema->root(type);
     if (table.read_only) {
         throw_misuse("add to", table, "it is read-only.");
     }
     const detail::RootObject root{&table, object.get()};
-    detail::append(own.work.drawn, own.schema().keys().fill({&root, 1}, own.executor()));
+    own.schema->keys().fill({&root, 1}, own.executor(), own.work.drawn);
     Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get()));
-    if (entry.present) {
+    if (entry.present()) {
         throw_misuse("add to", table,
                      fmt::format("this transaction already has the key {}. Edit or remove that one.", entry.key));
     }
-    if (entry.use == Use::none) {
-        entry.base.reset();
-    }
-    own.work.set_object(entry, std::move(object));
-    entry.replaced = entry.base.has_value();
-    entry.present = entry.added = entry.whole = true;
-    entry.use = Use::edit;
-    return entry.object.get();
+    entry.add(std::move(object));
+    return entry.object();
 }
 
 void BusinessTransaction::remove(const std::type_info& type, const Key& key, const std::optional<ETag>& etag) {
@@ -175,13 +165,7 @@ void BusinessTransaction::remove(const std::type_info& type, const Key& key, con
     if (etag) {
         expect(type, key, *etag);
     }
-    Entry& entry = context().work.entry(table, required_key(table, key));
-    entry.present = entry.replaced = entry.added = false;
-    entry.adjustments.clear();
-    entry.numberings.clear();
-    if (!entry.base) {
-        entry.use = Use::none;
-    }
+    context().work.entry(table, required_key(table, key)).remove();
 }
 
 void BusinessTransaction::adjust(const std::type_info& type, const Key& key, detail::Member counter,
@@ -198,31 +182,19 @@ void BusinessTransaction::adjust(const std::type_info& type, const Key& key, det
             {.table = table.name, .column = column.name}};
     }
     Entry& entry = context().work.entry(table, required_key(table, key));
-    if (!entry.present && (entry.missed || entry.use != Use::none)) {
+    if (!entry.present() && (entry.missed() || entry.use() != Use::none)) {
         detail::throw_not_found(table, entry.key);
     }
-    auto own = std::find_if(entry.adjustments.begin(), entry.adjustments.end(),
-                            [&](const Adjustment& one) { return one.column == column.name; });
-    if (own == entry.adjustments.end()) {
-        own = entry.adjustments.insert(own, {column.name});
-    }
-    own->difference += difference;
-    const auto& [at_least, at_most] = adjustment.bounds;
-    if (at_least) {
-        own->bounds.at_least = std::max(*at_least, own->bounds.at_least.value_or(*at_least));
-    }
-    if (at_most) {
-        own->bounds.at_most = std::min(*at_most, own->bounds.at_most.value_or(*at_most));
-    }
+    detail::add_adjustment(entry, {column.name, difference, adjustment.bounds});
 }
 
 void BusinessTransaction::assign_number(const std::type_info& type, const void* object, detail::Member member,
                                         const std::string& series) {
-    const Table& table = open_context().schema().root(type);
+    const Table& table = open_context().schema->root(type);
     Entry& entry = entry_of_object(context(), table, object, "number a row of");
     const std::size_t index = table.require({member});
     const detail::Column& column = table.columns[index];
-    if (!entry.present || entry.use != Use::edit) {
+    if (!entry.present() || entry.use() != Use::edit) {
         throw_misuse("number a row of", table, "it is not added or opened with edit().");
     }
     if (column.kind != detail::Kind::integer || column.managed() || detail::contains(table.identity, index)) {
@@ -234,11 +206,11 @@ void BusinessTransaction::assign_number(const std::type_info& type, const void* 
 }
 
 std::vector<void*> BusinessTransaction::opened(const std::type_info& type, bool added) {
-    const Table& table = context().schema().root(type);
+    const Table& table = context().schema->root(type);
     std::vector<void*> objects;
     for (const Entry& entry : context().work.entries) {
-        if (entry.table == &table && entry.present && entry.use == Use::edit && entry.added == added) {
-            objects.push_back(entry.object.get());
+        if (entry.table == &table && entry.present() && entry.use() == Use::edit && entry.from_add() == added) {
+            objects.push_back(entry.object());
         }
     }
     return objects;
@@ -249,17 +221,15 @@ std::vector<PendingChange> BusinessTransaction::changes() & {
     const detail::Changes found = detail::find_changes(context().work);
     std::vector<PendingChange> pending;
     for (const detail::Change& change : found.aggregates) {
-        if (!change.written && !change.adjusted) {
+        if (!change.stores_anything()) {
             continue;
         }
         const Entry& entry = *change.entry;
-        const Written::Action action = found.written[pending.size()].action;
         PendingChange& one =
-            pending.emplace_back(PendingChange{action, entry.table->name, entry.key, {}, entry.adjustments});
+            pending.emplace_back(PendingChange{change.action(), entry.table->name, entry.key, {}, entry.adjustments});
         if (change.written) {
             const std::optional<detail::Record> mine = entry.edited();
-            const detail::Record* base = entry.base ? &*entry.base : nullptr;
-            one.differences = detail::differences(*entry.table, base, mine ? &*mine : nullptr, base);
+            one.differences = detail::differences(*entry.table, entry.base(), mine ? &*mine : nullptr, entry.base());
         }
     }
     return pending;
@@ -281,7 +251,7 @@ void BusinessTransaction::relock() & {
     detail::relock(open_context());
 }
 
-std::vector<Lock> BusinessTransaction::locks() & {
+std::vector<Lock> BusinessTransaction::locks() const& {
     std::vector<Lock> held;
     for (const auto& [resource, claim] : context().work.locks) {
         if (claim.grant && !claim.released) {
@@ -329,7 +299,7 @@ std::vector<Clash> BusinessTransaction::rebase() & {
     return clashes();
 }
 
-std::vector<Clash> BusinessTransaction::clashes() & {
+std::vector<Clash> BusinessTransaction::clashes() const& {
     return context().work.clashes;
 }
 
@@ -341,7 +311,7 @@ void BusinessTransaction::accept(const std::string& clash) & {
     detail::close_clash(open_context(), clash, std::nullopt);
 }
 
-const std::string& BusinessTransaction::user() & {
+const std::string& BusinessTransaction::user() const& {
     return context().work.user;
 }
 

@@ -1,30 +1,43 @@
 #include <holdfast/unitofwork/database.hpp>
 
+#include "counters/numbers.hpp"
+#include "drafts/store.hpp"
 #include "drafts/suspension.hpp"
+#include "locks/locking.hpp"
 #include "own_tables.hpp"
+#include "query/loads.hpp"
+#include "receipts/attempts.hpp"
 #include "receipts/receipts.hpp"
 #include "replica/replica.hpp"
-#include "tracking/context.hpp"
 
+#include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
-#include "query/loads.hpp"
 
 namespace holdfast {
 namespace {
 
+std::vector<Statement> sweeps(std::chrono::seconds attempt_lifetime) {
+    std::vector<Statement> statements = detail::locks::sweep();
+    statements.insert(statements.end(),
+                      {detail::drafts::sweep(), detail::sweep_receipts(), detail::sweep_attempts(attempt_lifetime)});
+    return statements;
+}
+
 std::shared_ptr<const detail::Core> open_core(const std::string& url, const Model& model, DatabaseOptions options) {
-    if (options.draft_lifetime.count() <= 0 || options.receipt_lifetime <= options.draft_lifetime) {
-        throw UsageError{"Cannot use these options: drafts need a lifetime, and receipts a longer one."};
+    if (options.draft_lifetime.count() <= 0 || options.attempt_lifetime.count() <= 0 ||
+        options.receipt_lifetime <= options.draft_lifetime) {
+        throw UsageError{
+            "Cannot use these options: drafts and attempts need a lifetime, and receipts a longer one than drafts."};
     }
     auto pool = std::make_shared<Pool>(url, options.pool);
     detail::require_schema(*pool, options.install_schema);
-    auto schema =
-        std::make_shared<const detail::Schema>(model, detail::read_catalog(*pool, detail::Schema::table_names(model)));
+    auto schema = std::make_shared<const detail::LiveSchema>(model, *pool);
     LockManager locks{pool, {options.locks, false}};
     auto replica = options.replica.url.empty() ? nullptr : std::make_shared<detail::Replica>(pool, options.replica);
-    return std::shared_ptr<const detail::Core>{
-        new detail::Core{std::move(options), std::move(pool), std::move(schema), std::move(locks), std::move(replica)}};
+    const auto sweep = [lifetime = options.attempt_lifetime] { return sweeps(lifetime); };
+    return std::shared_ptr<const detail::Core>{new detail::Core{std::move(options), std::move(pool), std::move(schema),
+                                                                std::move(locks), std::move(replica), sweep}};
 }
 
 detail::Source untracked_source(const detail::Core& core, Settings settings = {}, std::uint64_t token = 0) {
@@ -38,6 +51,7 @@ std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail:
         throw UsageError{"Cannot have a business transaction without a user. Name the person or the job."};
     }
     auto context = std::make_unique<detail::Context>(detail::Context{core, {core->pool, core->pool}});
+    context->attempt = detail::first_attempt();
     detail::Work& work = context->work;
     work.user = *to_value(user);
     work.draft_id = draft_id;
@@ -115,16 +129,12 @@ std::optional<Receipt> Database::receipt(const std::string& user, const std::str
 }
 
 void Database::start_numbers_at(const std::string& series, std::int64_t number) const {
-    pool().run({.statements = {sql("INSERT INTO holdfast.numbers AS n VALUES ($1, $2::int8 - 1) "
-                                   "ON CONFLICT (series) DO UPDATE SET last = greatest(n.last, excluded.last)",
-                                   series, number)},
-                .idempotent = true,
-                .keeps_session = true});
+    pool().run({.statements = {detail::start_numbers_at(series, number)}, .idempotent = true, .keeps_session = true});
 }
 
 std::string Database::resource(const std::type_info& type, const Key& key) const {
-    const detail::Table& table = core_->schema->root(type);
-    return detail::resource_name(table, detail::key_of(table, key).value_or(""));
+    const detail::Table& table = core_->schema->current().root(type);
+    return detail::LockRow{&table, detail::key_of(table, key).value_or("")}.resource();
 }
 
 const LockManager& Database::locks() const noexcept {

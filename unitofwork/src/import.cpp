@@ -1,17 +1,21 @@
 #include <holdfast/unitofwork/database.hpp>
 
-#include "tracking/context.hpp"
+#include "locks/gates.hpp"
+#include "locks/locking.hpp"
+#include "model/marks.hpp"
+#include "rows/objects.hpp"
+#include "sql/checks.hpp"
+#include "sql/tuples.hpp"
+#include "write/copy.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
-#include "rows/objects.hpp"
-#include "sql/checks.hpp"
-#include "write/copy.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
+#include <utility>
 
 namespace holdfast::detail {
 namespace {
@@ -26,15 +30,15 @@ void require_owners_free(SystemTransaction& transaction, const Reference& owner,
             keys.insert(std::move(*key));
         }
     }
-    std::deque<Record> key_records;
-    std::vector<const Record*> rows;
     std::vector<std::string> resources;
+    resources.reserve(keys.size());
     for (const std::string& key : keys) {
-        rows.push_back(&key_records.emplace_back(key_record(table, key)));
-        resources.push_back(resource_name(table, key));
+        resources.push_back(LockRow{&table, key}.resource());
     }
     const LockOwner importer{random_id(), user};
-    Batch batch{.statements = hold_rows(table, rows, RowLock::write), .keeps_session = true};
+    Batch batch{
+        .statements = hold_rows(table, KeyRecords{table, std::vector(keys.begin(), keys.end())}.rows(), RowLock::write),
+        .keeps_session = true};
     batch.statements.push_back(locks::require_free(importer.id, resources));
     Outcome outcome = transaction.attempt(batch);
     while (outcome.failure && is_refusal(*outcome.failure)) {
@@ -51,16 +55,33 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
     for (void* object : objects) {
         roots.push_back({&table, object});
     }
-    schema.keys().fill(roots, transaction);
+    std::vector<DrawnKey> drawn;
+    schema.keys().fill(roots, transaction, drawn);
     std::deque<Record> records;
-    std::vector<RowWrite> inserts;
+    WriteFinder inserts{user};
     for (const void* object : objects) {
-        append(inserts, writes_between(table, nullptr, &records.emplace_back(extract(table, object, nullptr)), user));
+        inserts.add(table, nullptr, &records.emplace_back(extract(table, object, nullptr)));
     }
     if (table.lock_owner) {
         require_owners_free(transaction, *table.lock_owner, records, user);
     }
-    copy_rows(transaction, table, inserts);
+    copy_rows(transaction, table, std::move(inserts).finish());
+}
+
+/// Returns the schema that is true of the entity's tables.
+const Schema& pass_gate(SystemTransaction& transaction, const LiveSchema& live, const std::type_info& type) {
+    for (const Schema* schema = &live.current();;) {
+        Gates gates;
+        gates.pass(schema->root(type));
+        Outcome outcome = transaction.attempt({.statements = {gates.take()}, .keeps_session = true});
+        if (!outcome.failure || !is_changed_mark(*outcome.failure)) {
+            std::move(outcome).results_or_throw();
+            return *schema;
+        }
+        if (const Schema* now = &live.refresh(transaction); std::exchange(schema, now) == now) {
+            live.require_fit(transaction);
+        }
+    }
 }
 
 }  // namespace
@@ -71,15 +92,14 @@ namespace holdfast {
 std::size_t Database::import(const std::type_info& type, const std::string& user, const Settings& settings,
                              const std::function<std::vector<void*>(std::size_t)>& next_chunk) const {
     constexpr std::size_t chunk_size = 10'000;
-    const detail::Table& table = core_->schema->root(type);
-    if (table.read_only) {
+    if (const detail::Table& table = core_->schema->current().root(type); table.read_only) {
         throw UsageError{fmt::format("Cannot import into {}: it is read-only.", table.name), {.table = table.name}};
     }
     SystemTransaction transaction{pool(), {.settings = settings}};
-    transaction.execute(detail::take_gates({{table.quoted, detail::Gate::shared}}));
+    const detail::Schema& schema = detail::pass_gate(transaction, *core_->schema, type);
     std::size_t count = 0;
     for (std::vector<void*> objects = next_chunk(chunk_size); !objects.empty(); objects = next_chunk(chunk_size)) {
-        detail::import_chunk(transaction, *core_->schema, table, objects, user);
+        detail::import_chunk(transaction, schema, schema.root(type), objects, user);
         count += objects.size();
     }
     transaction.commit();

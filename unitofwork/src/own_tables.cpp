@@ -1,5 +1,7 @@
 #include "own_tables.hpp"
 
+#include "model/marks.hpp"
+
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/own_schema.hpp>
 #include <holdfast/unitofwork/schema.hpp>
@@ -45,12 +47,35 @@ CREATE TABLE holdfast.numbers (
 );
 )sql";
 
-constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}};
+// A role that could commit before an upgrade can do so afterwards: a new table gets the grants of the receipts.
+constexpr std::string_view attempts_table = R"sql(
+CREATE FUNCTION holdfast.grant_as_on_receipts(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    given record;
+BEGIN
+    FOR given IN SELECT grantee, privilege_type FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+                 WHERE oid = 'holdfast.receipts'::regclass LOOP
+        EXECUTE format('GRANT %s ON %s TO %s', given.privilege_type, relation,
+                       CASE WHEN given.grantee = 0 THEN 'PUBLIC' ELSE given.grantee::regrole::text END);
+    END LOOP;
+END $$;
+
+-- A row that is not `stored` takes up an attempt's id, so that the attempt can no longer commit.
+CREATE TABLE holdfast.attempts (
+    id         uuid PRIMARY KEY,
+    expires_at timestamptz NOT NULL,
+    stored     boolean NOT NULL
+);
+SELECT holdfast.grant_as_on_receipts('holdfast.attempts');
+)sql";
+
+constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}, detail::SchemaStep{2, attempts_table}};
 
 }  // namespace
 
 void detail::require_schema(Executor& executor, bool may_install) {
-    require_own_schema(executor, std::array{locks::schema(), SchemaPart{"unitofwork", unit_of_work_steps}},
+    require_own_schema(executor,
+                       std::array{locks::schema(), marks_schema(), SchemaPart{"unitofwork", unit_of_work_steps}},
                        may_install);
 }
 

@@ -13,7 +13,11 @@ constexpr std::string_view tables_sql = R"(
 SELECT a.n, s.nspname, c.relname, c.relkind, EXISTS (
     SELECT FROM pg_trigger g JOIN pg_proc p ON p.oid = g.tgfoid
     WHERE NOT g.tgisinternal AND p.pronamespace IS DISTINCT FROM to_regnamespace('holdfast')
-      AND (g.tgrelid = c.oid OR g.tgrelid IN (SELECT relid FROM pg_partition_tree(c.oid))))
+      AND (g.tgrelid = c.oid OR g.tgrelid IN (SELECT relid FROM pg_partition_tree(c.oid)))),
+    c.oid, {}, EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'), c.relrowsecurity,
+    EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND (i.indisexclusion OR i.indisunique AND (
+        NOT i.indisvalid OR i.indpred IS NOT NULL OR i.indexprs IS NOT NULL))),
+    c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
 FROM asked a JOIN pg_class c ON c.oid = a.oid JOIN pg_namespace s ON s.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm'))";
 
@@ -63,7 +67,7 @@ under AS (
     SELECT u.n, d.refobjid FROM under u JOIN pg_class v ON v.oid = u.oid AND v.relkind = 'v'
     JOIN pg_rewrite w ON w.ev_class = u.oid
     JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = w.oid AND d.refclassid = 'pg_class'::regclass)
-SELECT u.n, s.nspname, c.relname FROM under u JOIN pg_class c ON c.oid = u.oid JOIN pg_namespace s ON s.oid = c.relnamespace
+SELECT u.n, s.nspname, c.relname, c.oid FROM under u JOIN pg_class c ON c.oid = u.oid JOIN pg_namespace s ON s.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'm'))";
 
 constexpr std::string_view foreign_keys_sql = R"(
@@ -118,24 +122,45 @@ CatalogColumn read_column(CatalogRow& row) {
         .max_length = row.next<std::optional<std::size_t>>()};
 }
 
-}  // namespace
-
-std::string quote_table(const TableName& name) {
-    return (name.schema.empty() ? "" : quote_identifier(name.schema) + '.') + quote_identifier(name.table);
-}
-
-Catalog read_catalog(Executor& executor, const std::vector<TableName>& names) {
+Statement about(const std::vector<TableName>& names, std::string_view query) {
     std::vector<std::string> quoted;
     quoted.reserve(names.size());
     for (const TableName& name : names) {
         quoted.push_back(quote_table(name));
     }
-    const auto about_tables = [&](std::string_view text) {
-        return Statement{fmt::format("{}{}", asked_tables, text), {to_value(quoted)}, false};
-    };
+    return {fmt::format("{}{}", asked_tables, query), {to_value(quoted)}, false};
+}
+
+}  // namespace
+
+std::string sql_literal(std::string_view text) {
+    std::string literal = text.find('\\') == std::string_view::npos ? "'" : "E'";
+    for (const char letter : text) {
+        literal.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
+    }
+    return literal + '\'';
+}
+
+std::vector<std::string> read_marks(Executor& executor, const std::vector<TableName>& names) {
+    return executor
+        .run({.statements = {about(names,
+                                   " SELECT array_agg(coalesce(holdfast.mark_of(oid), '') ORDER BY n) FROM asked")},
+              .options = {.read_only = true},
+              .keeps_session = true})
+        .front()
+        .get<std::optional<std::vector<std::string>>>()
+        .value_or(std::vector<std::string>{});
+}
+
+std::string quote_table(const TableName& name) {
+    return (name.schema.empty() ? "" : quote_identifier(name.schema) + '.') + quote_identifier(name.table);
+}
+
+Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Marks marks) {
+    const auto about_tables = [&](std::string_view query) { return about(names, query); };
     // The planner's guesses for recursive queries are so high that it would spend a second compiling them.
     const std::vector<Result> results = executor.run(
-        {.statements = {about_tables(tables_sql),
+        {.statements = {about_tables(fmt::format(tables_sql, marks == Marks::with ? "holdfast.mark_of(c.oid)" : "''")),
                         about_tables(columns_sql),
                         about_tables(fmt::format(
                             uniques_sql, column_names_sql("i.indrelid", "(i.indkey::int2[])[0:i.indnkeyatts - 1]"))),
@@ -154,6 +179,12 @@ Catalog read_catalog(Executor& executor, const std::vector<TableName>& names) {
         table.name = row.table();
         table.kind = row.letter();
         table.has_triggers = row.flag();
+        table.oid = row.next<std::uint32_t>();
+        table.mark = row.next();
+        table.has_rules = row.flag();
+        table.row_security = row.flag();
+        table.has_other_exclusions = row.flag();
+        table.has_inheritors = row.flag();
     }
     const auto for_each_row = [&](const Result& result, const auto& read) {
         for (std::size_t index = 0; index < result.size(); ++index) {
@@ -167,7 +198,9 @@ Catalog read_catalog(Executor& executor, const std::vector<TableName>& names) {
     for_each_row(results[2], [](CatalogTable& table, CatalogRow& row) {
         table.uniques.push_back({row.next(), row.names(), row.flag(), row.flag(), row.flag()});
     });
-    for_each_row(results[3], [](CatalogTable& table, CatalogRow& row) { table.sources.push_back(row.table()); });
+    for_each_row(results[3], [](CatalogTable& table, CatalogRow& row) {
+        table.sources.push_back({row.table(), row.next<std::uint32_t>()});
+    });
     for (std::size_t index = 0; index < results[4].size(); ++index) {
         CatalogRow row{results[4], index};
         catalog.foreign_keys.push_back({row.next(), row.table(), row.names(), row.table(), row.names(), row.letter(),

@@ -4,6 +4,7 @@
 #include <holdfast/orm/batch.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,13 +41,24 @@ struct CatalogUnique {
     bool deferred = false;
 };
 
+struct CatalogSource {
+    TableName name;
+    std::uint32_t oid = 0;
+};
+
 struct CatalogTable {
     TableName name{"", ""};
     char kind = 'r';            ///< `pg_class.relkind`.
     bool has_triggers = false;  ///< Other than Holdfast's guard.
+    std::uint32_t oid = 0;
+    std::string mark;
+    bool has_rules = false;
+    bool row_security = false;
+    bool has_other_exclusions = false;  ///< Something not in `uniques` keeps rows apart, such as a partial index.
+    bool has_inheritors = false;
     std::vector<CatalogColumn> columns;
     std::vector<CatalogUnique> uniques;
-    std::vector<TableName> sources;  ///< The tables under a view.
+    std::vector<CatalogSource> sources;  ///< The table itself, or those under a view.
 };
 
 struct CatalogForeignKey {
@@ -66,9 +78,18 @@ struct Catalog {
     std::vector<CatalogForeignKey> foreign_keys;      ///< All in the database: a cascade can pass through any table.
 };
 
+/// Marks need Holdfast's own schema.
+enum class Marks { without, with };
+
 /// Reads from one snapshot, in one round trip.
-Catalog read_catalog(Executor& executor, const std::vector<TableName>& names);
+Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Marks marks = Marks::without);
+
+/// Only the marks, which costs far less. That of a table which does not exist is empty.
+std::vector<std::string> read_marks(Executor& executor, const std::vector<TableName>& names);
 
 std::string quote_table(const TableName& name);
+
+/// For names and other fixed text in SQL. It reads the same whatever `standard_conforming_strings` is.
+std::string sql_literal(std::string_view text);
 
 }  // namespace holdfast::detail

@@ -60,6 +60,15 @@ bool holds(const ValueType& member, const CatalogType& column) {
     return false;
 }
 
+bool is_stored_as_sent(const Column& column) {
+    if (column.kind == Kind::floating) {
+        return column.catalog.type.name == "float8" &&
+               std::all_of(column.bindings.begin(), column.bindings.end(),
+                           [](const Binding& binding) { return binding.access->type.family == Family::float64; });
+    }
+    return column.kind == Kind::integer || column.kind == Kind::text || column.kind == Kind::boolean;
+}
+
 /// What the column's role needs, if the column is not that.
 std::string_view unmet_need(const Table& table, const Column& column) {
     const bool integer = column.kind == Kind::integer;
@@ -144,6 +153,7 @@ void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mism
         column.cast = column.kind == Kind::integer ? "int8" : found->type.sql;
         column.drawn = own_key && !found->sequence.empty();
         column.computed = found->generated || (found->always_identity && !own_key && !linked);
+        column.stored_as_sent = is_stored_as_sent(column);
         check_column(table, index, mismatches);
     }
 }

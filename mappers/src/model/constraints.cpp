@@ -101,6 +101,14 @@ public:
         return found;
     }
 
+    bool is_in_foreign_key(const Table& table, const std::string& column) {
+        return std::ranges::any_of(from_[table.qualified],
+                                   [&](const auto* key) { return std::ranges::count(key->columns, column) > 0; }) ||
+               std::ranges::any_of(to_[table.qualified], [&](const auto* key) {
+                   return std::ranges::count(key->target_columns, column) > 0;
+               });
+    }
+
 private:
     const Table* mapped(const std::string& table) const {
         const auto found = mapped_.find(table);
@@ -155,6 +163,15 @@ void resolve_constraints(std::deque<Table>& tables, const Catalog& catalog) {
                 table.uniques.push_back(
                     {quote_table({stored.name.schema, unique.name}), *columns, unique.deferrable, unique.deferred});
             }
+        }
+        // A generated column could carry any other into a key.
+        const bool all_constrained =
+            stored.has_other_exclusions || std::ranges::any_of(stored.columns, &CatalogColumn::generated);
+        for (Column& column : table.columns) {
+            column.constrained = all_constrained || graph.is_in_foreign_key(table, column.name) ||
+                                 std::ranges::any_of(stored.uniques, [&](const CatalogUnique& unique) {
+                                     return std::ranges::count(unique.columns, column.name) > 0;
+                                 });
         }
         table.foreign_keys = graph.foreign_keys(table);
         table.cascades = graph.cascades(table);

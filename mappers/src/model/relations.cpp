@@ -1,5 +1,4 @@
 #include "model/relations.hpp"
-#include "sql/tuples.hpp"
 
 #include <fmt/core.h>
 
@@ -23,9 +22,12 @@ Columns columns_bound_to(const TableDescription& table, const std::vector<Member
 
 }  // namespace
 
+Columns linked_columns(const TableDescription& child, const TableDescription& parent) {
+    return child.link.size() == parent.key.size() ? parent.key : parent.link + without(parent.key, parent.link);
+}
+
 Relation link_relation(const TableDescription& child, const TableDescription& parent) {
-    Columns linked =
-        child.link.size() == parent.key.size() ? parent.key : parent.link + without(parent.key, parent.link);
+    Columns linked = linked_columns(child, parent);
     if (linked.size() != child.link.size()) {
         throw UsageError{
             fmt::format("Cannot link {} to {}: its {} link columns do not match the parent's key. Correct "
@@ -35,7 +37,8 @@ Relation link_relation(const TableDescription& child, const TableDescription& pa
     return {&child, child.link, &parent, std::move(linked)};
 }
 
-Relation reference_relation(const Model& model, const TableDescription& table, const ReferenceDescription& reference) {
+std::optional<Relation> find_reference(const Model& model, const TableDescription& table,
+                                       const ReferenceDescription& reference) {
     const auto target = std::ranges::find_if(
         model.roots(), [&](const TableDescription& root) { return *root.type == *reference.target; });
     std::vector<const TableDescription*> holders{&table};
@@ -46,8 +49,15 @@ Relation reference_relation(const Model& model, const TableDescription& table, c
         Columns columns = columns_bound_to(*holder, reference.members);
         if (target != model.roots().end() && columns.size() == reference.members.size() &&
             columns.size() == target->key.size()) {
-            return {holder, std::move(columns), &*target, target->key};
+            return Relation{holder, std::move(columns), &*target, target->key};
         }
+    }
+    return std::nullopt;
+}
+
+Relation reference_relation(const Model& model, const TableDescription& table, const ReferenceDescription& reference) {
+    if (std::optional<Relation> relation = find_reference(model, table, reference)) {
+        return std::move(*relation);
     }
     throw UsageError{
         fmt::format("Cannot follow a reference of {}: it needs its target mapped as an entity, and a "

@@ -5,6 +5,7 @@
 #include <holdfast/mappers/model.hpp>
 #include "model/table.hpp"
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,10 +20,17 @@ struct Relation {
     Columns target_columns;
 };
 
+/// The parent's columns that the child's link repeats, if the link has as many.
+Columns linked_columns(const TableDescription& child, const TableDescription& parent);
+
+/// What a reference that `table` declares stands for. Empty if its target or a member is not mapped.
+std::optional<Relation> find_reference(const Model& model, const TableDescription& table,
+                                       const ReferenceDescription& reference);
+
 /// From a child to its parent. Throws `UsageError` if the link does not fit the parent's key.
 Relation link_relation(const TableDescription& child, const TableDescription& parent);
 
-/// What a reference that `table` declares stands for. Throws `UsageError` if its target or a member is not mapped.
+/// Like `find_reference`, but throws `UsageError`.
 Relation reference_relation(const Model& model, const TableDescription& table, const ReferenceDescription& reference);
 
 /// The columns' quoted names, each after `prefix`, with commas between.

@@ -48,15 +48,4 @@ std::vector<const Table*> Table::family() const {
     return tables;
 }
 
-bool Table::version_covers_children() const {
-    // A timestamp can repeat, and so can the version under a key that was deleted and used again.
-    const std::optional<std::size_t> version = with_role(Role::version);
-    return !read_only && version && columns[*version].kind == Kind::integer &&
-           first_column(columns, [](const Column& column) { return column.drawn; });
-}
-
-bool contains(const Columns& columns, std::size_t column) {
-    return std::find(columns.begin(), columns.end(), column) != columns.end();
-}
-
 }  // namespace holdfast::detail

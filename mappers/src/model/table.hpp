@@ -4,17 +4,18 @@
 
 #include <holdfast/mappers/detail/description.hpp>
 #include "model/catalog.hpp"
+#include "model/lists.hpp"
+#include "model/shape_cache.hpp"
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace holdfast::detail {
-
-/// Positions in a table's `columns`.
-using Columns = std::vector<std::size_t>;
 
 /// The column types that need treatment of their own.
 enum class Kind {
@@ -36,13 +37,16 @@ struct Column : ColumnDescription {
     std::string quoted{};
     std::string cast{};  ///< The type that its values are sent as.
     Kind kind = Kind::other;
-    bool drawn = false;     ///< A key that comes from a sequence.
-    bool computed = false;  ///< Only the database sets it.
+    bool drawn = false;           ///< A key that comes from a sequence.
+    bool computed = false;        ///< Only the database sets it.
+    bool stored_as_sent = false;  ///< The server neither rounds nor respells it, so it need not be read back.
+    bool constrained = false;     ///< Changing it can touch a key or an exclusion constraint, and so other rows.
 
     /// Set by Holdfast or the database, whatever its member holds.
     bool managed() const { return computed || role >= Role::position; }
 };
 
+struct LoadLayout;
 struct Table;
 
 struct Reference {
@@ -72,14 +76,26 @@ struct Cascade {
     Columns on_update;
 };
 
+/// What keeps a table's rows still while a commit checks them; see `docs/guarantees.md`.
+struct Gate {
+    std::string table;  ///< Quoted. Gates are taken in this order.
+    std::uint32_t oid = 0;
+
+    friend auto operator<=>(const Gate&, const Gate&) = default;
+};
+
 struct Table {
     const TableDescription* description = nullptr;
+    std::size_t index = 0;    ///< Among the schema's tables.
     std::string name{};       ///< As the model has it; for reports.
     std::string qualified{};  ///< `schema.table`; for lock names, drafts and the order of locking.
     std::string quoted{};
     std::vector<Column> columns{};
     Columns identity{};  ///< Tells a row from all others in the table.
+    Gate gate{};
+    std::string mark{};  ///< Of its definition; see `model/marks.hpp`.
     bool has_triggers = false;
+    bool plain = false;  ///< No trigger, rule, policy or inheritor can make a write miss its one row.
 
     const Table* root = nullptr;
     const Table* parent = nullptr;
@@ -94,8 +110,10 @@ struct Table {
 
     bool read_only = false;  ///< The rest is for a root.
     std::optional<Reference> lock_owner{};
-    std::vector<std::string>
-        gates{};  ///< The quoted tables whose gates keep its rows still; its own, unless read-only.
+    std::vector<Gate> gates{};  ///< Those that keep its rows still: its own, unless it is read-only.
+
+    ShapeCache<std::string> texts{};
+    ShapeCache<std::shared_ptr<const LoadLayout>> loads{};
 
     const Columns& link() const { return description->link; }
     std::optional<std::size_t> with_role(Role role) const;
@@ -107,11 +125,10 @@ struct Table {
 
     /// This table and all below it, each before its children.
     std::vector<const Table*> family() const;
-
-    /// Whether an unchanged version proves that the children are unchanged too.
-    bool version_covers_children() const;
 };
 
-bool contains(const Columns& columns, std::size_t column);
+inline Columns all_columns(const Table& table) {
+    return first_columns(table.columns.size());
+}
 
 }  // namespace holdfast::detail

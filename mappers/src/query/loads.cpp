@@ -1,4 +1,6 @@
 #include "query/loads.hpp"
+
+#include "query/load_layout.hpp"
 #include "query/queries.hpp"
 #include "sql/tuples.hpp"
 
@@ -6,38 +8,62 @@
 
 #include <algorithm>
 
-// Each table's rows are a CTE, r0, r1 and so on. The statement returns their union: first the CTE's number, then a
-// range of columns for each CTE, which is NULL in the rows of the others. A lone table needs none of that.
-
 namespace holdfast::detail {
 namespace {
 
-std::string node_columns(std::size_t node, const Columns& columns) {
-    std::string list;
-    for (const std::size_t column : columns) {
-        list += fmt::format("{}r{}.c{}", list.empty() ? "" : ", ", node, column);
+using RecordsByNode = std::vector<std::vector<Record>>;
+
+LoadLayout layout_by_keys(const Tuples& keys, const std::vector<MemberPath>& with) {
+    // In one row, each step along a reference repeats the text of all before it.
+    constexpr std::size_t most_steps_in_one_row = 3;
+    const Table& table = keys.table;
+    LoadLayout layout{table, with};
+    const std::string from_where =
+        fmt::format("FROM {}, {} WHERE {}", row_source(table, "t"), keys.relation(), keys.same_key());
+    layout.one_row = !keys.many && !table.read_only && with.size() <= most_steps_in_one_row;
+    layout.sql = layout.one_row
+                     ? layout.one_row_sql(from_where)
+                     : layout.union_sql(
+                           fmt::format("SELECT {} {}", column_list(table, all_columns(table), "t"), from_where), {});
+    return layout;
+}
+
+Record record_at(const Table& table, const Result& result, std::size_t row, std::size_t first_column) {
+    Record record{{}, std::vector<std::vector<Record>>(table.children.size())};
+    record.values.reserve(table.columns.size());
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        record.values.emplace_back(result.cell(row, first_column + column));
     }
-    return list;
+    return record;
 }
 
-std::string whole_row(const Table& table) {
-    return column_list(table, all_columns(table), "t");
-}
-
-/// The references in the table's rows that use `member`, which may lie in an embedded value.
-std::vector<const Reference*> references_through(const Table& table, const MemberPath& member) {
-    std::vector<const Reference*> found;
-    // A reference in a link table is declared by its parent.
-    for (const Table* declarer = &table; declarer != nullptr; declarer = declarer->parent) {
-        for (const Reference& reference : declarer->references) {
-            if (reference.table == &table &&
-                std::any_of(reference.members.begin(), reference.members.end(),
-                            [&](const MemberPath& path) { return path.back() == member.back(); })) {
-                found.push_back(&reference);
-            }
+RecordsByNode read_one_row(const std::vector<LoadLayout::Node>& nodes, const Result& result) {
+    RecordsByNode records(nodes.size());
+    if (result.empty()) {
+        return records;
+    }
+    const Table& root = *nodes.front().table;
+    records.front().push_back(record_at(root, result, 0, 0));
+    for (std::size_t node = 1; node < nodes.size(); ++node) {
+        const Table& table = *nodes[node].table;
+        const std::vector<Value> rows = parse_array(result.cell(0, root.columns.size() + node - 1).value());
+        records[node].reserve(rows.size());
+        for (const Value& row : rows) {
+            records[node].push_back({parse_row(row.value(), table.columns.size()),
+                                     std::vector<std::vector<Record>>(table.children.size())});
         }
     }
-    return found;
+    return records;
+}
+
+RecordsByNode read_union(const std::vector<LoadLayout::Node>& nodes, const Result& result) {
+    RecordsByNode records(nodes.size());
+    const bool lone = nodes.size() == 1;
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        const std::size_t node = lone ? 0 : result.get<std::size_t>(row, 0);
+        records[node].push_back(record_at(*nodes[node].table, result, row, lone ? 0 : nodes[node].first_column));
+    }
+    return records;
 }
 
 void attach(const Table& child, std::size_t collection, std::vector<Record> rows, std::vector<Record>& parents) {
@@ -64,140 +90,29 @@ void attach(const Table& child, std::size_t collection, std::vector<Record> rows
 
 }  // namespace
 
-Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with)
-    : one_root_{keys.size() == 1 && !table.read_only} {
-    std::vector<std::vector<Value>> parts;
-    parts.reserve(keys.size());
-    Tuples tuples{table, table.identity};
-    const Columns in_order = first_columns(table.identity.size());
-    for (const std::string& key : keys) {
-        tuples.add(parts.emplace_back(key_parts(table, key)), in_order);
-    }
-    build(table,
-          fmt::format("SELECT {} FROM {} t, {} WHERE {}", whole_row(table), table.quoted,
-                      tuples.relation(statement_, {0, keys.size()}), matches_tuple(table, table.identity)),
-          {}, with);
-}
-
-Load::Load(const Table& table, const QueryDescription& bound, const std::vector<MemberPath>& with) {
-    build(table, select_sql(statement_, table, bound, whole_row(table)), bound.order, with);
-}
-
-void Load::build(const Table& table, const std::string& roots, const std::vector<Ordering>& order,
-                 const std::vector<MemberPath>& with) {
-    if (table.children.empty() && with.empty()) {
-        nodes_.push_back({&table, 0});
-        statement_.sql = roots;
-        return;
-    }
-    std::string& text = statement_.sql;
-    add_family(table, roots, text);
+Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with) {
+    const Tuples tuples{table, table.identity, keys.size() != 1};
+    Shape shape{tuples.many ? "keys" : "key"};
     for (const MemberPath& member : with) {
-        follow(member, text);
+        shape.add(reinterpret_cast<std::uintptr_t>(member.back().owner), member.back().offset);
     }
-    for (std::size_t node = 0; node < nodes_.size(); ++node) {
-        text.append(node == 0 ? " " : " UNION ALL ").append(branch(node));
-    }
-    text += " ORDER BY 1";
-    const auto sort_by = [&](const Node& node, std::size_t column) {
-        text.append(", ").append(std::to_string(node.first_column + column + 1));
-    };
-    for (const Ordering& ordering : order) {
-        sort_by(nodes_.front(), *table.named(ordering.name));
-        text += ordering.descending ? " DESC" : "";
-    }
-    for (const Node& node : nodes_) {
-        if (const std::optional<std::size_t> position = node.table->with_role(Role::position)) {
-            sort_by(node, *position);
-        }
-        for (const std::size_t column : node.table->parent != nullptr ? node.table->description->key : Columns{}) {
-            sort_by(node, column);
-        }
-    }
+    layout_ = table.loads.find(shape, [&] { return std::make_shared<const LoadLayout>(layout_by_keys(tuples, with)); });
+    statement_ = {layout_->sql, {}, !tuples.many};
+    tuples.bind(statement_, KeyRecords{table, keys}.rows());
 }
 
-std::size_t Load::add_family(const Table& table, const std::string& rows, std::string& definitions) {
-    const std::size_t node = nodes_.size();
-    nodes_.push_back({&table, node == 0 ? 1 : nodes_.back().first_column + nodes_.back().table->columns.size()});
-    definitions += fmt::format("{} r{}({}) AS ({})", node == 0 ? "WITH" : ",", node,
-                               tuple_list(0, table.columns.size(), ""), rows);
-    for (const Table* child : table.children) {
-        const std::size_t child_node =
-            add_family(*child,
-                       fmt::format("SELECT {} FROM {} t, r{} WHERE ({}) = ({})", whole_row(*child), child->quoted, node,
-                                   column_list(*child, child->link(), "t"), node_columns(node, child->parent_columns)),
-                       definitions);
-        nodes_[node].children.push_back(child_node);
-    }
-    return node;
-}
-
-void Load::follow(const MemberPath& member, std::string& definitions) {
-    // From all nodes so far, so that naming a reference twice goes two steps along it.
-    struct Wanted {
-        const Table* target;
-        std::string keys;
-        bool one_key;
-    };
-    std::vector<Wanted> keys_by_target;
-    for (std::size_t node = 0; node < nodes_.size(); ++node) {
-        for (const Reference* reference : references_through(*nodes_[node].table, member)) {
-            const std::string keys = fmt::format("SELECT {} FROM r{}", node_columns(node, reference->columns), node);
-            const auto known = std::find_if(keys_by_target.begin(), keys_by_target.end(),
-                                            [&](const auto& entry) { return entry.target == reference->target; });
-            if (known == keys_by_target.end()) {
-                keys_by_target.push_back({reference->target, keys, one_root_ && node == 0});
-            } else {
-                known->keys += " UNION ALL " + keys;
-                known->one_key = false;
-            }
-        }
-    }
-    if (keys_by_target.empty()) {
-        const std::string& name = nodes_.front().table->name;
-        throw UsageError{
-            fmt::format("Cannot load {} with a member that is no reference. Declare it with reference<Target>().",
-                        name),
-            {.table = name}};
-    }
-    for (const auto& [target, keys, one_key] : keys_by_target) {
-        // IN makes the server set up a hash table, which costs more than fetching one row.
-        add_family(*target,
-                   fmt::format("SELECT {} FROM {} t WHERE ({}) {} ({})", whole_row(*target), target->quoted,
-                               column_list(*target, target->identity, "t"), one_key ? "=" : "IN", keys),
-                   definitions);
-    }
-}
-
-std::string Load::branch(std::size_t node) const {
-    std::string text = fmt::format("SELECT {}", node);
-    for (std::size_t other = 0; other < nodes_.size(); ++other) {
-        if (other == node) {
-            text += ", *";
-            continue;
-        }
-        for (const Column& column : nodes_[other].table->columns) {
-            text.append(", NULL::").append(column.catalog.type.sql);
-        }
-    }
-    return text + fmt::format(" FROM r{}", node);
+Load::Load(const Table& table, const QueryDescription& bound, const std::vector<MemberPath>& with)
+    : layout_{std::make_shared<const LoadLayout>(table, with)} {
+    statement_.sql = layout_->union_sql(
+        select_sql(statement_, table, bound, column_list(table, all_columns(table), "t")), bound.order);
 }
 
 std::vector<LoadedRows> Load::read(const Result& result) const {
-    std::vector<std::vector<Record>> records(nodes_.size());
-    for (std::size_t row = 0; row < result.size(); ++row) {
-        const std::size_t index = nodes_.size() == 1 ? 0 : result.get<std::size_t>(row, 0);
-        const Node& node = nodes_[index];
-        Record& record = records[index].emplace_back();
-        record.children.resize(node.children.size());
-        record.values.reserve(node.table->columns.size());
-        for (std::size_t column = 0; column < node.table->columns.size(); ++column) {
-            record.values.emplace_back(result.cell(row, node.first_column + column));
-        }
-    }
+    const std::vector<LoadLayout::Node>& nodes = layout_->nodes;
+    RecordsByNode records = layout_->one_row ? read_one_row(nodes, result) : read_union(nodes, result);
     std::vector<LoadedRows> loaded;
-    for (std::size_t index = nodes_.size(); index-- > 0;) {
-        const Node& node = nodes_[index];
+    for (std::size_t index = nodes.size(); index-- > 0;) {
+        const LoadLayout::Node& node = nodes[index];
         for (std::size_t collection = 0; collection < node.children.size(); ++collection) {
             attach(*node.table->children[collection], collection, std::move(records[node.children[collection]]),
                    records[index]);
@@ -223,9 +138,11 @@ std::vector<std::string> read_keys(const Table& table, const Result& result) {
 }
 
 std::vector<Result> run_reads(const Source& source, std::vector<Statement> statements) {
+    const bool one = statements.size() == 1;
     return source.executor->run({.statements = std::move(statements),
                                  .options = {Isolation::repeatable_read, true, source.settings},
-                                 .keeps_session = true});
+                                 .keeps_session = true,
+                                 .unframed = one});
 }
 
 Result run_read(const Source& source, Statement statement) {

@@ -28,21 +28,8 @@ public:
     std::vector<LoadedRows> read(const Result& result) const;
 
 private:
-    struct Node {
-        const Table* table;
-        std::size_t first_column;
-        std::vector<std::size_t> children{};
-    };
-
-    void build(const Table& table, const std::string& roots, const std::vector<Ordering>& order,
-               const std::vector<MemberPath>& with);
-    std::size_t add_family(const Table& table, const std::string& rows, std::string& definitions);
-    void follow(const MemberPath& member, std::string& definitions);
-    std::string branch(std::size_t node) const;
-
+    std::shared_ptr<const LoadLayout> layout_;
     Statement statement_;
-    std::vector<Node> nodes_;
-    bool one_root_ = false;
 };
 
 /// The keys in a result whose columns are the table's identity.

@@ -1,5 +1,5 @@
 #include "query/queries.hpp"
-#include "sql/tuples.hpp"
+#include "sql/terms.hpp"
 
 #include <fmt/format.h>
 
@@ -98,8 +98,8 @@ std::string predicate_sql(Statement& statement, const Table& table, const Predic
         case Test::some_child: {
             const Table& child = table_called(table, table.children, predicate.name);
             const std::string inner = alias + 'c';
-            return fmt::format("EXISTS (SELECT FROM {} {} WHERE ({}) = ({}) AND {})", child.quoted, inner,
-                               column_list(child, child.link(), inner), column_list(table, child.parent_columns, alias),
+            return fmt::format("EXISTS (SELECT FROM {} WHERE {} AND {})", row_source(child, inner),
+                               is_child_of(child, inner, alias),
                                predicate_sql(statement, child, predicate.operands.at(0), inner));
         }
         default:
@@ -114,15 +114,16 @@ std::string rows_under_sql(Statement& statement, const Table& table, const Query
         return select_sql(statement, table, query, columns);
     }
     return fmt::format(
-        "SELECT {} FROM {} t WHERE ({}) IN ({})", columns, table.quoted, column_list(table, table.link(), "t"),
-        rows_under_sql(statement, *table.parent, query, column_list(*table.parent, table.parent_columns, "t")));
+        "SELECT {} FROM {} WHERE EXISTS (SELECT FROM ({}) p WHERE {})", columns, row_source(table, "t"),
+        rows_under_sql(statement, *table.parent, query, column_list(*table.parent, table.parent_columns, "t")),
+        is_child_of(table, "t", "p"));
 }
 
 }  // namespace
 
 std::string select_sql(Statement& statement, const Table& table, const QueryDescription& query,
                        const std::string& columns) {
-    std::string text = fmt::format("SELECT {} FROM {} t WHERE {}", columns, table.quoted,
+    std::string text = fmt::format("SELECT {} FROM {} WHERE {}", columns, row_source(table, "t"),
                                    predicate_sql(statement, table, query.where, "t"));
     if (query.yield.function == Function::rows || query.limit) {
         for (const Ordering& ordering : query.order) {

@@ -15,7 +15,8 @@
 namespace holdfast::detail {
 
 struct DrawnKey {
-    const Column* column;
+    const Table* table;
+    std::size_t column;
     std::int64_t value;
 };
 
@@ -30,7 +31,8 @@ struct RootObject {
 class KeyBlocks {
 public:
     /// Gives every unset key in the aggregates a value, in at most one round trip for each sequence.
-    std::vector<DrawnKey> fill(std::span<const RootObject> roots, Executor& executor) const;
+    /// Adds them to `drawn`.
+    void fill(std::span<const RootObject> roots, Executor& executor, std::vector<DrawnKey>& drawn) const;
 
 private:
     struct Block {
@@ -43,7 +45,7 @@ private:
         std::unordered_map<const Column*, Block> by_column;
     };
 
-    std::vector<std::int64_t> draw(const Column& column, std::size_t count, Executor& executor) const;
+    std::int64_t draw(const Column& column, std::size_t wanted, Executor& executor) const;
 
     ProcessLocal<Blocks> blocks_;
 };

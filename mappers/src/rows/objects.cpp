@@ -103,24 +103,29 @@ void populate_parts(const Table& table, const Cells& cell, void* object) {
 }
 
 template <class Cells>
+void populate_column(const Table& table, const Cells& cell, std::size_t index, void* object, bool may_be_unknown) {
+    const Column& column = table.columns[index];
+    const ValueView value = cell(index);
+    for (const Binding& binding : column.bindings) {
+        void* member = locate(table, object, binding.place);
+        try {
+            // What Holdfast sets is still NULL in a new row, whose member need not be optional.
+            if (member != nullptr &&
+                (value || binding.access->type.nullable || !(column.managed() || may_be_unknown))) {
+                binding.access->set(member, value);
+            }
+        } catch (const ValueError& error) {
+            throw_unfit("load", table, column, cell, error.what());
+        }
+    }
+}
+
+template <class Cells>
 void populate_row(const Table& table, const Cells& cell, void* object, const std::vector<const Column*>& unknown = {}) {
     populate_parts(table, cell, object);
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
-        const Column& column = table.columns[index];
-        for (const Binding& binding : column.bindings) {
-            void* member = locate(table, object, binding.place);
-            const ValueView value = cell(index);
-            try {
-                // What Holdfast sets is still NULL in a new row, whose member need not be optional.
-                if (member != nullptr &&
-                    (value || binding.access->type.nullable ||
-                     !(column.managed() || std::find(unknown.begin(), unknown.end(), &column) != unknown.end()))) {
-                    binding.access->set(member, value);
-                }
-            } catch (const ValueError& error) {
-                throw_unfit("load", table, column, cell, error.what());
-            }
-        }
+        populate_column(table, cell, index, object,
+                        std::find(unknown.begin(), unknown.end(), &table.columns[index]) != unknown.end());
     }
 }
 
@@ -250,17 +255,34 @@ void populate(const Table& table, const Record& record, void* object, Children c
     }
 }
 
+void populate_generated(const Table& table, const Record& record, void* object) {
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+        if (const Column& column = table.columns[index];
+            !column.stored_as_sent || column.managed() || column.role != Role::data || contains(table.link(), index)) {
+            populate_column(
+                table, [&](std::size_t at) -> ValueView { return record.values[at]; }, index, object, false);
+        }
+    }
+    for (std::size_t index = 0; index < table.children.size(); ++index) {
+        const Table& child = *table.children[index];
+        void* holder = holder_of(child, object);
+        const std::vector<Record>& rows = record.children[index];
+        for (std::size_t row = 0; row < std::min(rows.size(), access_of(child).size(holder)); ++row) {
+            populate_generated(child, rows[row], access_of(child).at(holder, row));
+        }
+    }
+}
+
 void populate(const Table& table, const Result& result, std::size_t row, void* object) {
     populate_row(
         table, [&](std::size_t column) { return result.cell(row, column); }, object);
 }
 
-void for_each_unset_key(const Table& table, void* object, const Record* base,
-                        const std::function<void(const Column&, void* member)>& visit) {
+void find_unset_keys(const Table& table, void* object, const Record* base, std::vector<UnsetKey>& found) {
     for (const std::size_t index : table.description->key) {
         const Column& column = table.columns[index];
         if (base == nullptr && column.drawn && extract(table, object, index).value_or("0") == "0") {
-            visit(column, locate(table, object, column.bindings.front().place));
+            found.push_back({&table, index, locate(table, object, column.bindings.front().place)});
         }
     }
     for (std::size_t index = 0; index < table.children.size(); ++index) {
@@ -274,7 +296,7 @@ void for_each_unset_key(const Table& table, void* object, const Record* base,
         for (std::size_t row = 0; row < access_of(child).size(holder); ++row) {
             void* element = access_of(child).at(holder, row);
             const bool is_zero = zero != stored.end() && extract(child, element, key.front()) == "0";
-            for_each_unset_key(child, element, is_zero ? &*std::exchange(zero, stored.end()) : nullptr, visit);
+            find_unset_keys(child, element, is_zero ? &*std::exchange(zero, stored.end()) : nullptr, found);
         }
     }
 }

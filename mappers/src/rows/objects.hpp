@@ -6,7 +6,7 @@
 #include "rows/record.hpp"
 
 #include <cstddef>
-#include <functional>
+#include <vector>
 
 namespace holdfast::detail {
 
@@ -27,11 +27,20 @@ enum class Children { in_place, afresh };
 void populate(const Table& table, const Record& record, void* object, Children children = Children::afresh,
               const std::vector<const Column*>& unknown = {});
 
+/// The same after a commit of the object, for the members that may differ from what was sent.
+void populate_generated(const Table& table, const Record& record, void* object);
+
 /// The same for a table with no children, straight from a result.
 void populate(const Table& table, const Result& result, std::size_t row, void* object);
 
-/// Calls `visit` with each key member in the aggregate that waits for a value from its sequence.
-void for_each_unset_key(const Table& table, void* object, const Record* base,
-                        const std::function<void(const Column&, void* member)>& visit);
+/// A key member that waits for a value from its sequence.
+struct UnsetKey {
+    const Table* table;
+    std::size_t column;
+    void* member;
+};
+
+/// Adds those of one aggregate.
+void find_unset_keys(const Table& table, void* object, const Record* base, std::vector<UnsetKey>& found);
 
 }  // namespace holdfast::detail

@@ -1,5 +1,4 @@
 #include "rows/record.hpp"
-#include "sql/tuples.hpp"
 
 #include <fmt/core.h>
 
@@ -89,6 +88,15 @@ std::vector<Value> key_parts(const Table& table, const std::string& key) {
             fmt::format("Cannot use {} as a key of {}: it has the wrong number of parts.", key, table.name)};
     }
     return parts;
+}
+
+Record key_record(const Table& table, const std::string& key) {
+    Record record{std::vector<Value>(table.columns.size())};
+    std::vector<Value> parts = key_parts(table, key);
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        record.values[table.identity[index]] = std::move(parts[index]);
+    }
+    return record;
 }
 
 Value respell(const Column& column, const Value& value) {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,6 +19,8 @@ struct Record {
 
     friend bool operator==(const Record&, const Record&) = default;
 };
+
+using Records = std::span<const Record* const>;
 
 /// The one spelling of a key's value: equal values give equal text.
 std::string key_part(const Column& column, std::string_view value);
@@ -33,6 +36,9 @@ std::string key_of(const Table& table, const Record& record);
 std::optional<std::string> key_of(const Table& table, const Key& key);
 
 std::vector<Value> key_parts(const Table& table, const std::string& key);
+
+/// A record that has only its key.
+Record key_record(const Table& table, const std::string& key);
 
 /// `value` as its member would write it, which does not depend on the server's time zone.
 Value respell(const Column& column, const Value& value);

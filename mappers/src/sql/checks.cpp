@@ -1,152 +1,105 @@
 #include "sql/checks.hpp"
-#include "query/queries.hpp"
-#include "sql/tuples.hpp"
+
+#include "sql/sameness.hpp"
 
 #include <fmt/core.h>
 
-// Values are compared as the text of a ROW, made on both sides by the same session. That works for types with no
-// equality, sees through collations, and tells NULL from empty.
+#include <array>
 
 namespace holdfast::detail {
 namespace {
 
-std::string_view lock_clause(RowLock lock) {
-    switch (lock) {
-        case RowLock::share:
-            return " ORDER BY u.n FOR SHARE OF t";
-        case RowLock::write:
-            return " ORDER BY u.n FOR NO KEY UPDATE OF t";
-        case RowLock::remove:
-            return " ORDER BY u.n FOR UPDATE OF t";
-        default:
-            return "";
-    }
+/// FROM and WHERE for the rows that have the tuples' keys and meet `condition`, with the lock taken in their order.
+std::string matching_rows(const Tuples& tuples, RowLock lock, const std::string& condition = "true") {
+    constexpr std::array clauses{"", " FOR SHARE OF t", " FOR NO KEY UPDATE OF t", " FOR UPDATE OF t"};
+    const bool ordered = tuples.many && lock != RowLock::none;
+    return fmt::format("FROM {}, {} WHERE {} AND {}{}{}", row_source(tuples.table, "t"), tuples.relation(ordered),
+                       tuples.same_key(), condition, ordered ? " ORDER BY u.n" : "",
+                       clauses.at(static_cast<std::size_t>(lock)));
 }
 
-/// One statement for each slice of the rows. `text` gets the statement, the FROM item `u`, and the slice.
 template <class Text>
-std::vector<Statement> over_rows(const Table& table, std::span<const Record* const> rows, const Columns& columns,
-                                 const Text& text) {
-    Tuples tuples{table, columns};
-    for (const Record* row : rows) {
-        tuples.add(row->values, columns);
-    }
+std::vector<Statement> over_slices(const Table& table, const Shape& shape, Records rows, const Columns& columns,
+                                   const Text& text) {
     std::vector<Statement> statements;
-    for (const Tuples::Slice slice : tuples.slices()) {
-        Statement& statement = statements.emplace_back();
-        statement.sql = text(statement, tuples.relation(statement, slice), slice);
+    for (const Records slice : slices(rows)) {
+        statements.push_back(over_rows(table, shape, slice, columns, text));
     }
     return statements;
 }
 
-std::string matching_rows(const Table& table, const std::string& tuples) {
-    return fmt::format("FROM {} t, {} WHERE {}", table.quoted, tuples, matches_tuple(table, table.identity));
+/// The stored rows of `loaded`'s table under `roots` are joined with the loaded ones, and each must find its equal.
+std::string same_children_sql(const Tuples& roots, const Tuples& loaded) {
+    const Table& table = loaded.table;
+    std::string joins;
+    std::string alias = "t";
+    const Table* step = &table;
+    for (; step->parent != step->root; step = step->parent, alias += 'p') {
+        joins += fmt::format(" JOIN {} ON {}", row_source(*step->parent, alias + 'p'),
+                             is_child_of(*step, alias, alias + 'p'));
+    }
+    return fmt::format(
+        "SELECT holdfast.refuse('the children of a row have changed') FROM (SELECT {} FROM {}{}, {} WHERE {}) t FULL "
+        "JOIN {} ON {} WHERE ({} AND {}) IS NOT TRUE",
+        column_list(table, loaded.columns, "t"), row_source(table, "t"), joins, roots.relation(),
+        columns_equal(*step, step->link(), alias, roots.terms(step->parent_columns)), loaded.relation(),
+        loaded.same_key(), loaded.same_key(), unchanged_sql(loaded, without(loaded.columns, table.identity)));
+}
+
+/// `parents` are the rows of `table` in the aggregates `roots`.
+void add_children_checks(std::vector<Statement>& statements, Records roots, const Table& table, Records parents) {
+    const Table& root = *table.root;
+    for (std::size_t index = 0; index < table.children.size(); ++index) {
+        const Table& child = *table.children[index];
+        std::vector<const Record*> rows;
+        for (const Record* parent : parents) {
+            for (const Record& row : parent->children[index]) {
+                rows.push_back(&row);
+            }
+        }
+        const Tuples keys{root, root.identity, roots.size() > 1, 1, "r"};
+        const bool link_is_known = !keys.many && &table == &root;
+        const Columns sent =
+            without(all_columns(child), link_is_known ? without(child.link(), child.identity) : Columns{});
+        const Tuples loaded{child, sent, true, root.identity.size() + 1};
+        Statement& statement = statements.emplace_back(Statement{
+            child.texts.find(Shape{"children"}.add(keys.many), [&] { return same_children_sql(keys, loaded); }),
+            {},
+            !keys.many});
+        keys.bind(statement, roots);
+        loaded.bind(statement, rows);
+        add_children_checks(statements, roots, child, rows);
+    }
 }
 
 }  // namespace
 
-std::vector<Statement> expect_rows(const Table& table, std::span<const Record* const> rows, const Columns& compared,
-                                   RowLock lock) {
-    const std::string unchanged =
-        compared.empty()
-            ? ""
-            : fmt::format(" AND ROW({})::text IS NOT DISTINCT FROM ROW({})::text", column_list(table, compared, "t"),
-                          tuple_list(table.identity.size(), compared.size()));
-    return over_rows(
-        table, rows, table.identity + compared, [&](Statement&, const std::string& tuples, Tuples::Slice slice) {
-            return refuse_unless_counted(
-                fmt::format("(SELECT {}{}{}) found", matching_rows(table, tuples), unchanged, lock_clause(lock)),
-                slice.count);
+std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock) {
+    return over_slices(
+        table, Shape{"rows"}.add(compared, lock), rows, table.identity + compared, [&](const Tuples& tuples) {
+            return tuples.refuse_unless_as_many(
+                fmt::format("(SELECT {}) found", matching_rows(tuples, lock, unchanged_sql(tuples, compared))),
+                "a row has changed");
         });
 }
 
-std::vector<Statement> hold_rows(const Table& table, std::span<const Record* const> rows, RowLock lock) {
-    return over_rows(table, rows, table.identity, [&](Statement&, const std::string& tuples, Tuples::Slice) {
-        return fmt::format("SELECT {}{}", matching_rows(table, tuples), lock_clause(lock));
-    });
+std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock) {
+    return over_slices(table, Shape{"hold"}.add(lock), rows, table.identity,
+                       [&](const Tuples& tuples) { return "SELECT " + matching_rows(tuples, lock); });
 }
 
-std::vector<Statement> expect_children(const Table& table, std::span<const Record* const> rows) {
+std::vector<Statement> expect_children(const Table& root, Records rows) {
     std::vector<Statement> statements;
-    for (std::size_t index = 0; index < table.children.size(); ++index) {
-        const Table& child = *table.children[index];
-        append(statements, over_rows(table, rows, child.parent_columns,
-                                     [&](Statement& statement, const std::string& tuples, Tuples::Slice slice) {
-                                         std::size_t expected = 0;
-                                         for (const Record* row : rows.subspan(slice.first, slice.count)) {
-                                             expected += row->children[index].size();
-                                         }
-                                         return fmt::format(
-                                             "SELECT holdfast.refuse() FROM {} t, {} WHERE {} HAVING count(*) <> {}",
-                                             child.quoted, tuples, matches_tuple(child, child.link()),
-                                             add_parameter(statement, std::to_string(expected), "int8"));
-                                     }));
-        std::vector<const Record*> child_rows;
-        for (const Record* row : rows) {
-            for (const Record& child_row : row->children[index]) {
-                child_rows.push_back(&child_row);
-            }
-        }
-        append(statements, expect_rows(child, child_rows, without(all_columns(child), child.identity), RowLock::none));
-        append(statements, expect_children(child, child_rows));
+    for (const Records slice : slices(rows, Weighing::families)) {
+        add_children_checks(statements, slice, root, slice);
     }
     return statements;
 }
 
-std::vector<Statement> expect_missing(const Table& table, std::span<const Record* const> rows) {
-    return over_rows(table, rows, table.identity, [&](Statement&, const std::string& tuples, Tuples::Slice) {
-        return "SELECT holdfast.refuse() " + matching_rows(table, tuples);
+std::vector<Statement> expect_missing(const Table& table, Records rows) {
+    return over_slices(table, Shape{"missing"}, rows, table.identity, [&](const Tuples& tuples) {
+        return "SELECT holdfast.refuse('a missing row has appeared') " + matching_rows(tuples, RowLock::none);
     });
-}
-
-Statement expect_answer(const Table& table, const QueryDescription& query, const std::vector<Value>& answer) {
-    Statement statement;
-    if (query.yield.function != Function::rows) {
-        const std::string now = yield_sql(statement, table, query);
-        statement.parameters.push_back(answer.at(0));
-        statement.sql =
-            fmt::format("SELECT holdfast.refuse() WHERE ({}) IS DISTINCT FROM ${}", now, statement.parameters.size());
-        return statement;
-    }
-    std::vector<Record> records;
-    records.reserve(answer.size());
-    Tuples tuples{table, table.identity};
-    for (const Value& key : answer) {
-        tuples.add(records.emplace_back(key_record(table, key.value())).values, table.identity);
-    }
-    const std::string now = select_sql(statement, table, query, column_list(table, table.identity, "t"));
-    const std::string then = tuples.relation(statement, {0, answer.size()});
-    const std::size_t width = table.identity.size();
-    // Row by row rather than as text, since a key's spelling here need not be the stored one.
-    statement.sql = fmt::format(
-        "SELECT holdfast.refuse() FROM (SELECT *, row_number() OVER () AS n FROM ({}) q({})) r FULL JOIN {} ON r.n = "
-        "u.n "
-        "WHERE ({}) IS DISTINCT FROM ({})",
-        now, tuple_list(0, width, ""), then, tuple_list(0, width, "r"), tuple_list(0, width));
-    return statement;
-}
-
-Record key_record(const Table& table, const std::string& key) {
-    Record record{std::vector<Value>(table.columns.size())};
-    std::vector<Value> parts = key_parts(table, key);
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-        record.values[table.identity[index]] = std::move(parts[index]);
-    }
-    return record;
-}
-
-Statement take_gates(const std::map<std::string, Gate>& gates) {
-    Statement statement{fmt::format("SELECT set_config('{}', 'on', true)", own_writes_setting)};
-    for (const auto& [table, gate] : gates) {
-        statement.sql +=
-            fmt::format(", pg_advisory_xact_lock{}({}, {}::oid::int4)", gate == Gate::shared ? "_shared" : "",
-                        gate_class, add_parameter(statement, table, "regclass"));
-    }
-    return statement;
-}
-
-Statement end_own_writes() {
-    return {fmt::format("SELECT set_config('{}', 'off', true)", own_writes_setting)};
 }
 
 }  // namespace holdfast::detail

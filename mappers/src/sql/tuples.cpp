@@ -1,126 +1,110 @@
 #include "sql/tuples.hpp"
 
-#include <fmt/compile.h>
-
-#include <algorithm>
-#include <numeric>
-#include <span>
+#include <fmt/core.h>
 
 namespace holdfast::detail {
+namespace {
 
-std::string add_parameter(Statement& statement, Value value, std::string_view type) {
-    statement.parameters.push_back(std::move(value));
-    return fmt::format(FMT_COMPILE("${}::{}"), statement.parameters.size(), type);
+/// Other types go as text, since they may be arrays themselves or have another delimiter.
+std::string_view sent_type(const Column& column) {
+    return column.kind == Kind::other ? std::string_view{"text"} : column.cast;
 }
 
-Tuples::Tuples(const Table& table, const Columns& columns) {
+struct Weight {
+    std::size_t rows = 0;
+    std::size_t bytes = 0;
+
+    void add(const Record& record, Weighing weighing) {
+        ++rows;
+        for (const Value& value : record.values) {
+            bytes += value ? value->size() : 0;
+        }
+        for (std::size_t index = 0; weighing == Weighing::families && index < record.children.size(); ++index) {
+            for (const Record& child : record.children[index]) {
+                add(child, weighing);
+            }
+        }
+    }
+};
+
+}  // namespace
+
+std::string Tuples::relation(bool numbered) const {
+    Terms items;
     for (const std::size_t column : columns) {
-        columns_.push_back(&table.columns[column]);
+        items.push_back(fmt::format(fmt::runtime(many ? "unnest(${}::{}[]) AS c{}" : "${}::{} AS c{}"),
+                                    first_parameter + items.size(), sent_type(table.columns[column]), column));
+    }
+    if (numbered) {
+        items.push_back(fmt::format("generate_series(1, {}) AS n", count()));
+    }
+    return fmt::format("(SELECT {}) {}", listed(items), alias);
+}
+
+Terms Tuples::terms(const Columns& wanted) const {
+    Terms values = numbered_terms(wanted, alias);
+    for (std::size_t index = 0; index < wanted.size(); ++index) {
+        if (const Column& column = table.columns[wanted[index]]; column.kind == Kind::other) {
+            values[index].append("::").append(column.cast);
+        }
+    }
+    return values;
+}
+
+std::string Tuples::refuse_unless_as_many(std::string_view rows, std::string_view reason) const {
+    // For one row, setting up an aggregate costs more than the check. A scalar subquery fails on a second row too.
+    return many ? fmt::format("SELECT holdfast.refuse('{}') FROM {} HAVING count(*) <> {}", reason, rows, count())
+                : fmt::format("SELECT holdfast.refuse('{}') WHERE (SELECT true FROM {}) IS NULL", reason, rows);
+}
+
+std::string Tuples::count() const {
+    return many ? fmt::format("cardinality(${}::{}[])", first_parameter, sent_type(table.columns[columns.front()]))
+                : "1";
+}
+
+void Tuples::bind(Statement& statement, Records rows) const {
+    statement.parameters.reserve(statement.parameters.size() + columns.size());
+    if (!many) {
+        for (const std::size_t column : columns) {
+            statement.parameters.push_back(rows.front()->values[column]);
+        }
+        return;
+    }
+    std::vector<ArrayLiteral> arrays(columns.size());
+    for (const Record* row : rows) {
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            arrays[index].add(row->values[columns[index]]);
+        }
+    }
+    for (ArrayLiteral& array : arrays) {
+        statement.parameters.emplace_back(std::move(array).finish());
     }
 }
 
-void Tuples::add(const std::vector<Value>& values, const Columns& columns) {
-    for (const std::size_t column : columns) {
-        add(values[column]);
-    }
-}
-
-std::vector<Tuples::Slice> Tuples::slices() const {
+std::vector<Records> slices(Records rows, Weighing weighing) {
     constexpr std::size_t few = 8;
     // The server may scan the whole table for each slice, so they are large; but one must end within the time limit.
     constexpr std::size_t most_rows = 50'000;
     constexpr std::size_t most_bytes = 64 << 20;
-    const std::size_t width = columns_.size();
-    std::vector<Slice> slices;
-    std::size_t bytes = 0;
-    for (std::size_t row = 0; row < size(); ++row) {
-        if (slices.empty() || size() <= few || slices.back().count == most_rows || bytes > most_bytes) {
-            slices.push_back({row, 0});
-            bytes = 0;
+    const bool singly = rows.size() <= few;
+    std::vector<Records> parts;
+    while (!rows.empty()) {
+        std::size_t count = singly ? 1 : 0;
+        for (Weight weight; !singly && count < rows.size() && weight.rows < most_rows && weight.bytes <= most_bytes;
+             ++count) {
+            weight.add(*rows[count], weighing);
         }
-        ++slices.back().count;
-        for (const ValueView& cell : std::span{cells_}.subspan(row * width, width)) {
-            bytes += cell.value_or("").size();
-        }
+        parts.push_back(rows.first(count));
+        rows = rows.subspan(count);
     }
-    return slices;
+    return parts;
 }
 
-std::string Tuples::relation(Statement& statement, Slice slice) const {
-    const std::size_t width = columns_.size();
-    statement.parameters.reserve(statement.parameters.size() + width);
-    std::string values;
-    std::string arrays;
-    for (std::size_t column = 0; column < width; ++column) {
-        const std::string& cast = columns_[column]->cast;
-        if (slice.count == 1) {
-            const ValueView cell = cells_[slice.first * width + column];
-            values += fmt::format(FMT_COMPILE("{} AS c{}, "), add_parameter(statement, Value{cell}, cast), column);
-            continue;
-        }
-        ArrayLiteral array;
-        for (std::size_t row = slice.first; row < slice.first + slice.count; ++row) {
-            array.add(cells_[row * width + column]);
-        }
-        // Other types go as text[], since they may be arrays themselves or have another delimiter.
-        const std::string array_type = columns_[column]->kind == Kind::other ? "text[]" : cast + "[]";
-        values += fmt::format("c{}::{} AS c{}, ", column, cast, column);
-        arrays += (column == 0 ? "" : ", ") + add_parameter(statement, std::move(array).finish(), array_type);
+KeyRecords::KeyRecords(const Table& table, std::span<const std::string> keys) {
+    records_.reserve(keys.size());
+    for (const std::string& key : keys) {
+        rows_.push_back(&records_.emplace_back(key_record(table, key)));
     }
-    if (slice.count == 1) {
-        return "(SELECT " + values + "1 AS n) u";
-    }
-    statement.prepare = false;
-    return fmt::format("(SELECT {}n FROM unnest({}) WITH ORDINALITY a({}, n)) u", values, arrays,
-                       tuple_list(0, width, ""));
-}
-
-std::string column_list(const Table& table, const Columns& columns, std::string_view alias) {
-    std::string list;
-    for (const std::size_t column : columns) {
-        list.append(list.empty() ? "" : ", ")
-            .append(alias)
-            .append(alias.empty() ? "" : ".")
-            .append(table.columns[column].quoted);
-    }
-    return list;
-}
-
-std::string tuple_list(std::size_t first, std::size_t count, std::string_view alias) {
-    std::string list;
-    for (std::size_t index = first; index < first + count; ++index) {
-        list.append(list.empty() ? "" : ", ")
-            .append(alias)
-            .append(alias.empty() ? "c" : ".c")
-            .append(std::to_string(index));
-    }
-    return list;
-}
-
-std::string matches_tuple(const Table& table, const Columns& columns) {
-    return '(' + column_list(table, columns, "t") + ") = (" + tuple_list(0, columns.size()) + ')';
-}
-
-std::string refuse_unless_counted(std::string_view rows, std::size_t count) {
-    // For one row, setting up an aggregate costs more than the check. A scalar subquery fails on a second row too.
-    return count == 1 ? fmt::format("SELECT holdfast.refuse() WHERE (SELECT true FROM {}) IS NULL", rows)
-                      : fmt::format("SELECT holdfast.refuse() FROM {} HAVING count(*) <> {}", rows, count);
-}
-
-Columns first_columns(std::size_t count) {
-    Columns columns(count);
-    std::iota(columns.begin(), columns.end(), 0);
-    return columns;
-}
-
-Columns without(Columns columns, const Columns& left_out) {
-    std::erase_if(columns, [&](std::size_t column) { return contains(left_out, column); });
-    return columns;
-}
-
-Columns operator+(Columns left, const Columns& right) {
-    left.insert(left.end(), right.begin(), right.end());
-    return left;
 }
 
 }  // namespace holdfast::detail

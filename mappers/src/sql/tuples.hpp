@@ -1,62 +1,71 @@
 #pragma once
 
-#include <holdfast/orm/statement.hpp>
 #include "rows/record.hpp"
+#include "sql/terms.hpp"
 
 #include <cstddef>
-#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace holdfast::detail {
 
-/// Adds a parameter and returns its placeholder, cast to `type`.
-std::string add_parameter(Statement& statement, Value value, std::string_view type);
+/// Columns of records on their way into SQL, where they are a relation with a column `c<position>` for each.
+/// One row goes as plain parameters. Many go as an array for each column, so no number of them meets a limit.
+struct Tuples {
+    const Table& table;
+    const Columns& columns;
+    bool many;
+    std::size_t first_parameter = 1;
+    std::string_view alias = "u";
 
-/// Rows of values on their way into SQL, where they are the relation `u(c0, c1, ..., n)`, `n` being the position.
-/// A few go one to a prepared statement. Many go as arrays, planned for their number, so no size meets a limit.
-/// The values must outlive this.
-class Tuples {
-public:
-    struct Slice {
-        std::size_t first;
-        std::size_t count;
-    };
+    /// The FROM item. If it is `numbered`, its column `n` counts the rows from 1.
+    std::string relation(bool numbered = false) const;
 
-    Tuples(const Table& table, const Columns& columns);
+    /// The values of some of `columns`, in their own types.
+    Terms terms(const Columns& wanted) const;
 
-    void add(const std::vector<Value>& values, const Columns& columns);
-    void add(ValueView value) { cells_.push_back(value); }
-    std::size_t size() const noexcept { return cells_.size() / columns_.size(); }
+    /// The condition that the table's row `t` has the tuple's key.
+    std::string same_key() const { return columns_equal(table, table.identity, "t", terms(table.identity)); }
 
-    /// How to spread the rows over statements.
-    std::vector<Slice> slices() const;
+    /// A SELECT that aborts the batch unless the FROM item `rows` has as many rows as this.
+    std::string refuse_unless_as_many(std::string_view rows, std::string_view reason) const;
 
-    /// Adds the slice to the statement's parameters, and returns the FROM item that reads them.
-    std::string relation(Statement& statement, Slice slice) const;
+    /// The number of rows, in SQL.
+    std::string count() const;
 
-private:
-    std::vector<const Column*> columns_;
-    std::vector<ValueView> cells_;
+    /// Adds the parameters that `relation` reads.
+    void bind(Statement& statement, Records rows) const;
 };
 
-/// `t."a", t."b"`; the alias may be empty.
-std::string column_list(const Table& table, const Columns& columns, std::string_view alias);
+/// Whether a statement carries the rows alone, or the children of their records too.
+enum class Weighing { rows, families };
 
-/// `u.c2, u.c3`.
-std::string tuple_list(std::size_t first, std::size_t count, std::string_view alias = "u");
+/// Spreads rows over statements. A few go one to a prepared statement. Many go together, planned for their number.
+std::vector<Records> slices(Records rows, Weighing weighing = Weighing::rows);
 
-/// `(t."a", t."b") = (u.c0, u.c1)`.
-std::string matches_tuple(const Table& table, const Columns& columns);
-
-/// A SELECT that aborts the batch unless the FROM item `rows` has exactly `count` rows.
-std::string refuse_unless_counted(std::string_view rows, std::size_t count);
-
-Columns first_columns(std::size_t count);
-inline Columns all_columns(const Table& table) {
-    return first_columns(table.columns.size());
+/// The statement for one slice. `text` gets its `Tuples`, and is called only the first time that a shape is met.
+template <class Text>
+Statement over_rows(const Table& table, Shape shape, Records rows, const Columns& columns, const Text& text) {
+    const Tuples tuples{table, columns, rows.size() != 1};
+    Statement statement{table.texts.find(shape.add(tuples.many), [&] { return text(tuples); }), {}, !tuples.many};
+    tuples.bind(statement, rows);
+    return statement;
 }
-Columns without(Columns columns, const Columns& left_out);
-Columns operator+(Columns left, const Columns& right);
+
+/// Records that have only their keys.
+class KeyRecords {
+public:
+    KeyRecords(const Table& table, std::span<const std::string> keys);
+    KeyRecords(const KeyRecords&) = delete;
+    KeyRecords& operator=(const KeyRecords&) = delete;
+    ~KeyRecords() = default;
+
+    Records rows() const noexcept { return rows_; }
+
+private:
+    std::vector<Record> records_;
+    std::vector<const Record*> rows_;
+};
 
 }  // namespace holdfast::detail

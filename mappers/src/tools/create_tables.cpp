@@ -1,6 +1,5 @@
 #include <holdfast/mappers/scaffold.hpp>
 #include "model/relations.hpp"
-#include "sql/tuples.hpp"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,6 @@
 #include "write/copy.hpp"
-#include "sql/tuples.hpp"
+
+#include "write/write_sql.hpp"
 
 #include <fmt/core.h>
 
@@ -20,19 +21,22 @@ void add_field(std::string& data, ValueView value) {
     data += '"';
 }
 
-void copy_alike(SystemTransaction& transaction, const std::vector<const RowWrite*>& rows) {
-    const RowWrite& shape = *rows.front();
+void copy_alike(SystemTransaction& transaction, const std::vector<RowWrite>& rows) {
+    const RowWrite& shape = rows.front();
     Columns columns;
     std::vector<Value> computed;
-    for (const Assignment& assignment : shape.assignments) {
+    for (const Assignment& assignment : *shape.assignments) {
         columns.push_back(assignment.column);
-        computed.push_back(assignment.takes_value ? Value{}
-                                                  : transaction.execute({"SELECT " + assignment.sql}).get<Value>());
+        computed.push_back(
+            assignment.fill == Fill::value
+                ? Value{}
+                : transaction.execute({fmt::format("SELECT {}", clock_sql(shape.table->columns[assignment.column]))})
+                      .get<Value>());
     }
     std::string data;
-    for (const RowWrite* row : rows) {
+    for (const RowWrite& row : rows) {
         for (std::size_t index = 0; index < columns.size(); ++index) {
-            add_field(data, computed[index] ? computed[index] : row->after->values[columns[index]]);
+            add_field(data, computed[index] ? computed[index] : row.after->values[columns[index]]);
             data += index + 1 < columns.size() ? ',' : '\n';
         }
     }
@@ -46,13 +50,13 @@ void copy_alike(SystemTransaction& transaction, const std::vector<const RowWrite
 
 void copy_rows(SystemTransaction& transaction, const Table& root, const std::vector<RowWrite>& inserts) {
     for (const Table* table : root.family()) {
-        std::vector<const RowWrite*> rows;
+        std::vector<RowWrite> rows;
         for (const RowWrite& insert : inserts) {
             if (insert.table == table) {
-                rows.push_back(&insert);
+                rows.push_back(insert);
             }
         }
-        for (const std::vector<const RowWrite*>& alike : group_alike(rows)) {
+        for (const std::vector<RowWrite>& alike : group_alike(std::move(rows))) {
             copy_alike(transaction, alike);
         }
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <holdfast/orm/system_transaction.hpp>
-#include "write/writes.hpp"
+#include "write/row_writes.hpp"
 
 #include <vector>
 

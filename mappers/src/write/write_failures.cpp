@@ -1,5 +1,4 @@
 #include <holdfast/orm/detail/refusal.hpp>
-#include "sql/tuples.hpp"
 #include "write/writes.hpp"
 
 #include <fmt/core.h>
@@ -11,12 +10,12 @@ namespace {
 void find_unfit_value(const WriteStep& step, Executor& executor, ErrorFacts& facts) {
     Batch probes{.keeps_session = true};
     std::vector<std::pair<const RowWrite*, const Column*>> probed;
-    for (const RowWrite* write : step.rows) {
-        for (const Assignment& assignment : write->assignments) {
-            if (const Column& column = write->table->columns[assignment.column]; assignment.sql.empty()) {
+    for (const RowWrite& write : step.rows) {
+        for (const Assignment& assignment : *write.assignments) {
+            if (const Column& column = write.table->columns[assignment.column]; assignment.fill == Fill::value) {
                 probes.statements.push_back(
-                    {"SELECT $1::" + column.catalog.declared_type, {write->row().values[assignment.column]}});
-                probed.emplace_back(write, &column);
+                    {"SELECT $1::" + column.catalog.declared_type, {write.row().values[assignment.column]}});
+                probed.emplace_back(&write, &column);
             }
         }
     }
@@ -37,7 +36,7 @@ void throw_write_failure(const WriteStep& step, const Failure& failure, Executor
     if (step.rows.empty() || !(unfit || facts.sqlstate.starts_with("23") || is_refusal(failure))) {
         std::rethrow_exception(failure.error);
     }
-    const RowWrite& write = *step.rows.front();
+    const RowWrite& write = step.rows.front();
     const std::string& table = write.table->name;
     facts.key = step.rows.size() == 1 ? key_of(*write.table, write.row()) : "";
     // A domain's constraint comes with no table either.

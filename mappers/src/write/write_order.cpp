@@ -1,7 +1,5 @@
 #include "write/write_order.hpp"
 
-#include "sql/tuples.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -48,7 +46,7 @@ Turn turn_of(const RowWrite& write) {
 /// also serves the constraints that give no edges: those on expressions or on unmapped columns.
 class WriteSorter {
 public:
-    explicit WriteSorter(std::deque<RowWrite>& writes) : writes_{writes}, nodes_(writes.size()) {}
+    explicit WriteSorter(std::vector<RowWrite> writes) : writes_{std::move(writes)}, nodes_(writes_.size()) {}
 
     WriteOrder sort() && {
         add_edges();
@@ -165,7 +163,7 @@ private:
         std::sort(round.begin(), round.end());
         order_.rounds.emplace_back();
         for (const std::size_t node : round) {
-            order_.rounds.back().push_back(&writes_[node]);
+            order_.rounds.back().push_back(writes_[node]);
             for (const std::size_t edge : nodes_[node].out) {
                 meet(edge);
             }
@@ -232,27 +230,32 @@ private:
         const Table& table = *write.table;
         for (const std::size_t index : edge.constraint->columns) {
             const Column& column = table.columns[index];
-            const auto assigned = std::find_if(
-                write.assignments.begin(), write.assignments.end(),
-                [&](const Assignment& assignment) { return assignment.column == index && assignment.takes_value; });
+            Assignments assignments = *write.assignments;
+            const auto assigned = std::ranges::find_if(
+                assignments, [&](const Assignment& one) { return one.column == index && one.takes_value(); });
             const bool usable = edge.need == Need::vacancy ? column.role == Role::position : column.catalog.nullable;
             if (!usable || contains(table.identity, index) ||
-                (assigned == write.assignments.end() && write.verb != Verb::remove)) {
+                (assigned == assignments.end() && write.verb != Verb::remove)) {
                 continue;
             }
-            Assignment harmless{index, edge.need == Need::vacancy ? free_position(table, index) : "NULL", false};
+            const Assignment harmless = edge.need == Need::vacancy
+                                            ? Assignment{index, Fill::spare_position, highest_position(table, index)}
+                                            : Assignment{index, Fill::null};
+            const auto only = [](const Assignment& one) { return std::make_shared<const Assignments>(1, one); };
             if (edge.need == Need::target) {
-                add_step({&table, Verb::update, write.after, write.after, {std::exchange(*assigned, harmless)}},
-                         {edge.earlier, edge.later}, {});
+                RowWrite completion{&table, Verb::update, write.after, write.after,
+                                    only(std::exchange(*assigned, harmless))};
+                write.assignments = std::make_shared<const Assignments>(std::move(assignments));
+                add_step(std::move(completion), {edge.earlier, edge.later}, {});
             } else {
-                add_step({&table, Verb::update, write.before, nullptr, {harmless}}, {}, {edge.earlier, edge.later});
+                add_step({&table, Verb::update, write.before, nullptr, only(harmless)}, {}, {edge.earlier, edge.later});
             }
             return true;
         }
         return false;
     }
 
-    std::string free_position(const Table& table, std::size_t column) {
+    std::int64_t highest_position(const Table& table, std::size_t column) {
         auto [highest, first_use] = highest_positions_.try_emplace(&table, 0);
         for (const std::size_t node : first_use ? by_table_[&table] : std::vector<std::size_t>{}) {
             if (const Record* after = writes_[node].after) {
@@ -260,9 +263,7 @@ private:
                     std::max(highest->second, from_value<std::int64_t>(after->values[column].value_or("0")));
             }
         }
-        return fmt::format("(SELECT greatest(max(s.{}), {}) + 1 FROM {} s WHERE ({}) = ({}))",
-                           table.columns[column].quoted, highest->second, table.quoted,
-                           column_list(table, table.link(), "s"), column_list(table, table.link(), "t"));
+        return highest->second;
     }
 
     void add_step(RowWrite step, std::initializer_list<std::size_t> after, std::initializer_list<std::size_t> before) {
@@ -278,7 +279,7 @@ private:
         offer(node);
     }
 
-    std::deque<RowWrite>& writes_;
+    std::vector<RowWrite> writes_;
     std::vector<Node> nodes_;
     std::vector<Edge> edges_;
     std::unordered_map<const Table*, std::vector<std::size_t>> by_table_;
@@ -289,8 +290,8 @@ private:
 
 }  // namespace
 
-WriteOrder order_writes(std::deque<RowWrite>& writes) {
-    return WriteSorter{writes}.sort();
+WriteOrder order_writes(std::vector<RowWrite> writes) {
+    return WriteSorter{std::move(writes)}.sort();
 }
 
 }  // namespace holdfast::detail

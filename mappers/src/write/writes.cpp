@@ -1,191 +1,156 @@
 #include "write/writes.hpp"
-#include "sql/tuples.hpp"
 
+#include "model/marks.hpp"
+#include "sql/sameness.hpp"
 #include "write/write_order.hpp"
+#include "write/write_sql.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace holdfast::detail {
 namespace {
 
-using Writes = std::vector<const RowWrite*>;
-
-Columns returned_columns(const RowWrite& write) {
-    const Table& table = *write.table;
-    Columns returned;
-    for (std::size_t index = 0; write.after != nullptr && index < table.columns.size(); ++index) {
-        const auto assigned = std::find_if(write.assignments.begin(), write.assignments.end(),
-                                           [&](const Assignment& assignment) { return assignment.column == index; });
-        if (assigned != write.assignments.end() ? assigned->read_back
-                                                : table.columns[index].computed || write.verb == Verb::insert) {
-            returned.push_back(index);
-        }
+Shape shape_of(std::string_view purpose, const RowWrite& write) {
+    Shape shape{purpose};
+    shape.add(write.verb, write.after != nullptr, write.assignments->size());
+    for (const Assignment& assignment : *write.assignments) {
+        shape.add(assignment.column, assignment.fill, assignment.argument);
     }
-    return returned;
-}
-
-/// `sent` are the columns of `tuples`; the identity comes first.
-std::string write_sql(const RowWrite& shape, const Columns& sent, const std::string& tuples) {
-    const Table& table = *shape.table;
-    if (shape.verb == Verb::remove) {
-        return fmt::format("DELETE FROM {} t USING {} WHERE {}", table.quoted, tuples,
-                           matches_tuple(table, table.identity));
-    }
-    Columns columns;
-    std::string values;
-    for (const Assignment& assignment : shape.assignments) {
-        values.append(columns.empty() ? "" : ", ").append(assignment.sql);
-        if (assignment.takes_value) {
-            values += tuple_list(
-                static_cast<std::size_t>(std::find(sent.begin(), sent.end(), assignment.column) - sent.begin()), 1);
-        }
-        columns.push_back(assignment.column);
-    }
-    return shape.verb == Verb::insert
-               ? fmt::format("INSERT INTO {} AS t ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM {}", table.quoted,
-                             column_list(table, columns, ""), values, tuples)
-               : fmt::format("UPDATE {} t SET ({}) = ROW({}) FROM {} WHERE {}", table.quoted,
-                             column_list(table, columns, ""), values, tuples, matches_tuple(table, table.identity));
-}
-
-/// A trigger, a policy or another program can make a write pass a row by, and that must abort the batch.
-std::string counted(const Table& table, const std::string& write, const Columns& returned, std::size_t rows) {
-    if (returned.empty()) {
-        return fmt::format("WITH w AS ({} RETURNING 1) {}", write, refuse_unless_counted("w", rows));
-    }
-    const Columns columns = table.identity + returned;
-    return fmt::format(
-        "WITH w AS ({} RETURNING {}) SELECT * FROM w UNION ALL SELECT {} FROM w HAVING CASE WHEN count(*) <> {} THEN "
-        "holdfast.refuse() END",
-        write, column_list(table, columns, "t"), fmt::join(std::vector<std::string_view>(columns.size(), "NULL"), ", "),
-        rows);
+    return shape;
 }
 
 bool sets_off(const Cascade& cascade, const RowWrite& write) {
-    return write.verb == Verb::remove
-               ? cascade.on_delete
-               : write.verb == Verb::update &&
-                     std::any_of(write.assignments.begin(), write.assignments.end(), [&](const Assignment& assignment) {
-                         return contains(cascade.on_update, assignment.column);
-                     });
+    return write.verb == Verb::remove ? cascade.on_delete
+                                      : write.verb == Verb::update &&
+                                            std::ranges::any_of(*write.assignments, [&](const Assignment& assignment) {
+                                                return contains(cascade.on_update, assignment.column);
+                                            });
 }
 
-void add_cascade_checks(std::vector<WriteStep>& steps, const Writes& rows, const Tuples& tuples, Tuples::Slice slice) {
-    const Table& table = *rows.front()->table;
+/// The rows that the first `hops` of the cascade reach.
+std::string reached_rows(const Tuples& tuples, const Cascade& cascade, std::size_t hops) {
+    std::string joins;
+    for (std::size_t hop = 0; hop < hops; ++hop) {
+        joins += cascade.joins[hop];
+    }
+    return fmt::format("FROM {}, {}{} WHERE {}", tuples.relation(), row_source(tuples.table, "t"), joins,
+                       tuples.same_key());
+}
+
+void add_cascade_checks(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>& writes, Records rows) {
+    const Table& table = *writes.front().table;
     for (const Cascade& cascade : table.cascades) {
-        if (!sets_off(cascade, *rows.front())) {
-            continue;
-        }
-        std::string joins;
-        const auto rows_so_far = [&](Statement& statement) {
-            return fmt::format("FROM {}, {} t{} WHERE {}", tuples.relation(statement, slice), table.quoted, joins,
-                               matches_tuple(table, table.identity));
-        };
         // Every row on the way is locked first, so that no new reference can come between the check and the write.
-        for (std::size_t hop = 0; hop < cascade.joins.size(); joins += cascade.joins[hop++]) {
-            Statement& hold = steps.emplace_back(WriteStep{.rows = rows}).statement;
-            hold.sql = fmt::format("SELECT count(*) FROM (SELECT {} FOR UPDATE OF {}) held", rows_so_far(hold),
-                                   hop == 0 ? "t" : fmt::format("x{}", hop));
-        }
-        Statement& check = steps.emplace_back(WriteStep{.rows = rows, .cascade = &cascade}).statement;
-        check.sql = "SELECT holdfast.refuse() " + rows_so_far(check);
-    }
-}
-
-void add_steps(std::vector<WriteStep>& steps, const Writes& alike) {
-    const RowWrite& shape = *alike.front();
-    const Table& table = *shape.table;
-    Columns sent = table.identity;
-    for (const Assignment& assignment : shape.assignments) {
-        if (assignment.takes_value && !contains(sent, assignment.column)) {
-            sent.push_back(assignment.column);
+        for (std::size_t hops = 0; sets_off(cascade, writes.front()) && hops <= cascade.joins.size(); ++hops) {
+            const bool last = hops == cascade.joins.size();
+            const auto text = [&](const Tuples& tuples) {
+                const std::string reached = reached_rows(tuples, cascade, hops);
+                return last ? "SELECT holdfast.refuse('a cascade would change rows unseen') " + reached
+                            : fmt::format("SELECT count(*) FROM (SELECT {} FOR UPDATE OF {}) held", reached,
+                                          hops == 0 ? "t" : fmt::format("x{}", hops));
+            };
+            planned.push_back({over_rows(table, Shape{"cascade"}.add(&cascade - table.cascades.data(), hops), rows,
+                                         table.identity, text),
+                               {writes, {}, last ? &cascade : nullptr}});
         }
     }
-    Tuples tuples{table, sent};
-    for (const RowWrite* write : alike) {
-        tuples.add(write->row().values, sent);
+}
+
+/// `marked` are the tables whose marks have been checked. A write keeps its table from changing until the commit.
+void add_writes(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>& alike,
+                std::set<const Table*>& marked) {
+    const RowWrite& first = alike.front();
+    const Table& table = *first.table;
+    const Columns sent = sent_columns(first);
+    const Columns returned = returned_columns(first);
+    std::vector<const Record*> rows;
+    rows.reserve(alike.size());
+    for (const RowWrite& write : alike) {
+        rows.push_back(&write.row());
     }
-    const Columns returned = returned_columns(shape);
-    for (const Tuples::Slice slice : tuples.slices()) {
-        const auto first = alike.begin() + static_cast<std::ptrdiff_t>(slice.first);
-        WriteStep step{.rows = {first, first + static_cast<std::ptrdiff_t>(slice.count)}, .returned = returned};
-        add_cascade_checks(steps, step.rows, tuples, slice);
-        step.statement.sql =
-            counted(table, write_sql(shape, sent, tuples.relation(step.statement, slice)), returned, slice.count);
-        steps.push_back(std::move(step));
+    for (const Records slice : slices(rows)) {
+        const auto from = alike.begin() + (slice.data() - rows.data());
+        WriteStep step{{from, from + std::ssize(slice)}, returned};
+        add_cascade_checks(planned, step.rows, slice);
+        const bool checks_mark = marked.insert(&table).second;
+        const auto text = [&](const Tuples& tuples) {
+            const std::string write = write_sql(first, tuples, checks_mark ? same_mark_sql(table) : "true");
+            return table.plain ? returning(write, table, returned)
+                               : counted(write, tuples, returned, "a write passed a row by");
+        };
+        planned.push_back(
+            {over_rows(table, shape_of("write", first).add(checks_mark), slice, sent, text), std::move(step)});
     }
 }
 
-bool same_shape(const RowWrite& left, const RowWrite& right) {
-    return (left.after == nullptr) == (right.after == nullptr) &&
-           std::equal(left.assignments.begin(), left.assignments.end(), right.assignments.begin(),
-                      right.assignments.end());
-}
-
-void add_constraint_modes(std::vector<WriteStep>& steps, const WriteOrder& order, std::string_view mode) {
+void add_constraint_modes(std::vector<PlannedWrite>& planned, const WriteOrder& order, std::string_view mode) {
     for (const Constraint* constraint : order.deferred) {
-        steps.push_back({{fmt::format("SET CONSTRAINTS {} {}", constraint->quoted, mode)}});
+        planned.push_back({{fmt::format("SET CONSTRAINTS {} {}", constraint->quoted, mode)}});
     }
 }
 
 }  // namespace
 
-std::vector<Writes> group_alike(const Writes& writes) {
-    std::vector<Writes> groups;
-    std::unordered_multimap<std::size_t, std::size_t> by_columns;
-    for (const RowWrite* write : writes) {
-        std::size_t hash = 0;
-        for (const Assignment& assignment : write->assignments) {
-            hash = hash * 131 + assignment.column;
+std::vector<PlannedWrite> plan_writes(std::vector<RowWrite> writes) {
+    WriteOrder order = order_writes(std::move(writes));
+    std::vector<PlannedWrite> planned;
+    std::set<const Table*> marked;
+    add_constraint_modes(planned, order, "DEFERRED");
+    for (std::vector<RowWrite>& round : order.rounds) {
+        for (const std::vector<RowWrite>& alike : group_alike(std::move(round))) {
+            add_writes(planned, alike, marked);
         }
-        auto [candidate, end] = by_columns.equal_range(hash);
-        while (candidate != end && !same_shape(*groups[candidate->second].front(), *write)) {
-            ++candidate;
-        }
-        if (candidate == end) {
-            candidate = by_columns.emplace(hash, groups.size());
-            groups.emplace_back();
-        }
-        groups[candidate->second].push_back(write);
     }
-    return groups;
+    add_constraint_modes(planned, order, "IMMEDIATE");
+    return planned;
 }
 
-std::vector<WriteStep> plan_writes(std::deque<RowWrite>& writes) {
-    const WriteOrder order = order_writes(writes);
-    std::vector<WriteStep> steps;
-    add_constraint_modes(steps, order, "DEFERRED");
-    for (const Writes& round : order.rounds) {
-        for (const Writes& alike : group_alike(round)) {
-            add_steps(steps, alike);
-        }
-    }
-    add_constraint_modes(steps, order, "IMMEDIATE");
-    return steps;
+bool stands_alone(const RowWrite& write) {
+    return write.verb == Verb::update && write.table->plain &&
+           std::ranges::none_of(*write.assignments, [&](const Assignment& assignment) {
+               return write.table->columns[assignment.column].constrained || assignment.fill == Fill::number;
+           });
+}
+
+PlannedWrite plan_checking_write(const RowWrite& write, const Columns& compared) {
+    const Table& table = *write.table;
+    const Columns sent = sent_columns(write);
+    const Tuples loaded{table, compared, false, sent.size() + 1, "v"};
+    PlannedWrite planned{{}, {{write}, returned_columns(write)}};
+    const Record* const after = write.after;
+    planned.statement =
+        over_rows(table, shape_of("checking", write).add(compared), {&after, 1}, sent, [&](const Tuples& tuples) {
+            return counted(write_sql(write, tuples, unchanged_sql(loaded, compared) + " AND " + same_mark_sql(table),
+                                     loaded.relation()),
+                           tuples, planned.step.returned, "a row has changed");
+        });
+    loaded.bind(planned.statement, {&write.before, 1});
+    return planned;
 }
 
 void read_back(const WriteStep& step, const Result& result) {
     if (step.returned.empty()) {
         return;
     }
-    const Table& table = *step.rows.front()->table;
+    const Table& table = *step.rows.front().table;
     const std::size_t width = table.identity.size();
     const Columns in_order = first_columns(width);
     std::unordered_map<Value, Record*> by_key;
     std::vector<Value> key(width);
     for (std::size_t row = 0; row < result.size(); ++row) {
         // Rows mostly come back in the order sent, though nothing promises it.
-        Record* record = step.rows[row]->after;
+        Record* record = step.rows.at(row).after;
         bool in_place = true;
         for (std::size_t part = 0; part < width; ++part) {
             key[part] = result.cell(row, part);
             in_place = in_place && key[part] == record->values[table.identity[part]];
         }
-        if (!in_place && result.size() > 1) {
-            for (const RowWrite* write : by_key.empty() ? step.rows : Writes{}) {
-                by_key.emplace(key_of(table, *write->after), write->after);
+        if (!in_place && step.rows.size() > 1) {
+            for (const RowWrite& write : by_key.empty() ? std::span{step.rows} : std::span<const RowWrite>{}) {
+                by_key.emplace(key_of(table, *write.after), write.after);
             }
             record = by_key[key_in(key, in_order, table, table.identity)];
         }

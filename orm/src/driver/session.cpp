@@ -26,6 +26,10 @@ struct Fixed {
             }
         }
     }
+
+    const Statement& begin_for(const TransactionOptions& options) const {
+        return begin[static_cast<std::size_t>(options.isolation) * 2 + (options.read_only ? 1 : 0)];
+    }
 };
 
 /// Never destroyed, so that a pool still works in the destructors of other statics.
@@ -85,13 +89,17 @@ Outcome Session::run(const Batch& batch) {
     const Statement settings = set_all(batch.options.settings, true);
     Statements statements;
     statements.reserve(batch.statements.size() + 8);
-    add_opening(statements, batch.options, settings);
+    if (!batch.unframed) {
+        statements.push_back(&fixed().begin_for(batch.options));
+    }
+    add_settings(statements, settings);
     const std::size_t first = statements.size();
     for (const Statement& statement : batch.statements) {
         statements.push_back(&statement);
     }
     changed_ = changed_ || !batch.keeps_session;
-    Outcome outcome = finish(std::move(statements), batch.afterwards, !batch.options.read_only);
+    Outcome outcome = batch.unframed ? wire_.exchange(statements)
+                                     : finish(std::move(statements), batch.afterwards, !batch.options.read_only);
     if (outcome.failure && outcome.failure->facts.sqlstate == "25006" && !batch.options.read_only) {
         wire_.retire();  // this server is no longer the primary; a new connection looks for the one that is
     }
@@ -125,8 +133,8 @@ Outcome Session::run_nested(const Batch& batch) {
 
 void Session::begin(const TransactionOptions& options) {
     const Statement settings = set_all(options.settings, true);
-    Statements statements;
-    add_opening(statements, options, settings);
+    Statements statements{&fixed().begin_for(options)};
+    add_settings(statements, settings);
     wire_.exchange(statements).results_or_throw();
 }
 
@@ -157,8 +165,7 @@ void Session::reset() {
     changed_ = false;
 }
 
-void Session::add_opening(Statements& statements, const TransactionOptions& options, const Statement& settings) const {
-    statements.push_back(&fixed().begin[static_cast<std::size_t>(options.isolation) * 2 + (options.read_only ? 1 : 0)]);
+void Session::add_settings(Statements& statements, const Statement& settings) const {
     if (pooled_) {
         statements.push_back(&own_settings_);
     }
@@ -178,7 +185,7 @@ Outcome Session::finish(Statements statements, const std::vector<Statement>& aft
     const std::size_t commit_at = statements.size();
     statements.push_back(&fixed().commit);
     if (!afterwards.empty()) {
-        statements.push_back(&fixed().begin[static_cast<std::size_t>(Isolation::read_committed) * 2]);
+        statements.push_back(&fixed().begin_for({}));
         for (const Statement& chore : afterwards) {
             statements.push_back(&chore);
         }

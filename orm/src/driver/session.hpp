@@ -34,7 +34,7 @@ public:
 private:
     using Statements = std::vector<const Statement*>;
 
-    void add_opening(Statements& statements, const TransactionOptions& options, const Statement& settings) const;
+    void add_settings(Statements& statements, const Statement& settings) const;
     void add_reset(Statements& statements) const;
     Outcome finish(Statements statements, const std::vector<Statement>& afterwards, bool writes);
 

@@ -80,6 +80,20 @@ Value read_part(Scanner& scanner, ArrayOf parts) {
     return scanner.take('"') ? read_quoted_element(scanner) : read_bare_element(scanner);
 }
 
+/// In a row, NULL is nothing at all, and a quote inside quotes is doubled.
+Value read_field(Scanner& scanner) {
+    Value field;
+    for (bool quoted = false; quoted || (scanner.peek() != ',' && scanner.peek() != ')');) {
+        std::string& text = field ? *field : field.emplace();
+        if (const char letter = scanner.next(); letter == '"' && !(quoted && scanner.take('"'))) {
+            quoted = !quoted;
+        } else {
+            text += letter == '\\' ? scanner.next() : letter;
+        }
+    }
+    return field;
+}
+
 }  // namespace
 
 void ArrayLiteral::separate() {
@@ -135,6 +149,18 @@ std::vector<Value> parse_array(std::string_view literal, ArrayOf parts) {
         } while (scanner.take(','));
     }
     scanner.require(scanner.take_last("}"));
+    return values;
+}
+
+std::vector<Value> parse_row(std::string_view literal, std::size_t width) {
+    Scanner scanner{literal, "a row", "write it as (1,2,3)"};
+    scanner.require(scanner.take('('));
+    std::vector<Value> values;
+    values.reserve(width);
+    do {
+        values.push_back(read_field(scanner));
+    } while (scanner.take(','));
+    scanner.require(scanner.take_last(")") && values.size() == width);
     return values;
 }
 

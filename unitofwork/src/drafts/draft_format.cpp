@@ -1,7 +1,7 @@
 #include "drafts/draft_format.hpp"
 
 #include "drafts/draft_records.hpp"
-#include "merge/rebase.hpp"
+#include "tracking/clashes.hpp"
 
 #include "rows/objects.hpp"
 
@@ -186,7 +186,7 @@ StoredLayout from_layout(const Node& node) {
 /// Leaves out what is as usual, since there can be very many.
 Node entry_node(const Entry& entry, std::size_t entity) {
     const Table& table = *entry.table;
-    Node node{{"entity", entity}, {"key", entry.key}, {"use", name_of(entry.use, use_names)}};
+    Node node{{"entity", entity}, {"key", entry.key}, {"use", name_of(entry.use(), use_names)}};
     const auto put = [&](const char* name, bool wanted, const auto& make) {
         if (wanted) {
             node[name] = make();
@@ -194,16 +194,19 @@ Node entry_node(const Entry& entry, std::size_t entity) {
     };
     const std::optional<Record> mine = entry.edited();
     const auto yes = [] { return true; };
-    put("base", entry.base && entry.use != Use::none, [&] { return row_node(*entry.base); });
-    put("mine", mine && mine != entry.base, [&] { return row_node(*mine); });
-    put("absent", !entry.present, yes);
-    put("missed", entry.missed, yes);
-    put("added", entry.added, yes);
-    put("replaced", entry.replaced, yes);
-    put("depends_on", !entry.whole,
-        [&] { return list_node(entry.named, [&](std::size_t column) { return table.columns[column].name; }); });
-    put("former_version", entry.former_version.has_value(), [&] { return *entry.former_version; });
+    const Record* base = entry.base();
+    const Entry::Flags flags = entry.flags();
+    put("base", base != nullptr && flags.use != Use::none, [&] { return row_node(*base); });
+    put("mine", mine && (base == nullptr || *mine != *base), [&] { return row_node(*mine); });
+    put("absent", !flags.present, yes);
+    put("missed", flags.missed, yes);
+    put("added", flags.from_add, yes);
+    put("replaced", flags.replaced, yes);
+    put("depends_on", flags.named.has_value(),
+        [&] { return list_node(*flags.named, [&](std::size_t column) { return table.columns[column].name; }); });
+    put("former_version", flags.former_version.has_value(), [&] { return *flags.former_version; });
     put("stale_etag", entry.stale_etag.has_value(), [&] { return entry.stale_etag->str(); });
+    put("counters_etag", entry.counters_etag.has_value(), [&] { return entry.counters_etag->str(); });
     put("adjustments", !entry.adjustments.empty(), [&] {
         return list_node(entry.adjustments, [](const Adjustment& one) {
             return values_node(
@@ -218,25 +221,33 @@ Node entry_node(const Entry& entry, std::size_t entity) {
     return node;
 }
 
+Entry::Flags read_flags(const Node& node, const Table& table) {
+    Entry::Flags flags{.use = named_in<Use>(node.at("use"), use_names),
+                       .present = !node.contains("absent"),
+                       .missed = node.contains("missed"),
+                       .from_add = node.contains("added"),
+                       .replaced = node.contains("replaced"),
+                       .former_version = from_text(node.value("former_version", Node()))};
+    if (node.contains("depends_on")) {
+        flags.named.emplace();
+        for (const Node& name : node.at("depends_on")) {
+            if (const std::optional<std::size_t> column = table.named(name.get<std::string>())) {
+                flags.named->push_back(*column);
+            }
+        }
+    }
+    return flags;
+}
+
 void read_entry(const Node& node, const std::vector<const Table*>& entities, DraftRecords& records, Work& work) {
     const std::size_t entity = node.at("entity");
     const Table& table = *entities.at(entity);
     Entry& entry = work.entry(table, node.at("key"));
-    entry.use = named_in<Use>(node.at("use"), use_names);
-    entry.present = !node.contains("absent");
-    entry.missed = node.contains("missed");
-    entry.added = node.contains("added");
-    entry.replaced = node.contains("replaced");
-    entry.whole = !node.contains("depends_on");
-    entry.former_version = from_text(node.value("former_version", Node()));
-    if (node.contains("stale_etag")) {
-        entry.stale_etag = ETag{node.at("stale_etag").get<std::string>()};
-    }
-    for (const Node& name : node.value("depends_on", Node::array())) {
-        if (const std::optional<std::size_t> column = table.named(name.get<std::string>())) {
-            entry.named.push_back(*column);
-        }
-    }
+    const auto etag = [&](const char* name) {
+        return node.contains(name) ? std::optional{ETag{node.at(name).get<std::string>()}} : std::nullopt;
+    };
+    entry.stale_etag = etag("stale_etag");
+    entry.counters_etag = etag("counters_etag");
     const auto column_of = [&](const Node& item) {
         const std::optional<std::size_t> column = table.named(item.at(0).get<std::string>());
         if (!column) {
@@ -266,7 +277,7 @@ void read_entry(const Node& node, const std::vector<const Table*>& entities, Dra
     const auto row = [&](const char* name) {
         return node.contains(name) ? std::optional{from_row(node.at(name))} : std::nullopt;
     };
-    records.add(entry, entity, row("base"), row("mine"));
+    records.add(entity, {&entry, read_flags(node, table), row("base"), row("mine")});
 }
 
 /// Tables are known by name. Only a read-only entity can share its table with another, and its columns tell it apart.
@@ -313,7 +324,7 @@ void read_parts(Context& context, std::string_view content) {
     std::vector<const Table*> entities;
     for (const Node& entity : draft.at("entities")) {
         StoredLayout layout = from_layout(entity);
-        entities.push_back(&entity_called(context.schema(), layout.table, entity.at("read_only"), layout.columns));
+        entities.push_back(&entity_called(*context.schema, layout.table, entity.at("read_only"), layout.columns));
         records.add_entity(*entities.back(), layout);
     }
     while (!content.empty()) {
@@ -333,7 +344,7 @@ void read_parts(Context& context, std::string_view content) {
         work.locks[lock.at("resource")] = {
             named_in<LockMode>(lock.at("mode"), mode_names),
             from_text<std::optional<std::chrono::milliseconds>>(lock.at("lease")),
-            lock.at("table").is_null() ? nullptr : &entity_called(context.schema(), lock.at("table"), false),
+            lock.at("table").is_null() ? nullptr : &entity_called(*context.schema, lock.at("table"), false),
             lock.at("key"),
             released,
             !released};
@@ -356,7 +367,7 @@ std::string write_draft(const Work& work) {
     try {
         std::string entries;
         for (const Entry& entry : work.entries) {
-            if (entry.use != Use::none || entry.missed || !entry.adjustments.empty()) {
+            if (entry.use() != Use::none || entry.missed() || !entry.adjustments.empty()) {
                 subject.assign(entry.table->name).append(1, ' ').append(entry.key);
                 entries.append(entry_node(entry, number_of(entry.table)).dump()).append(1, '\n');
             }

@@ -1,6 +1,6 @@
 #include "drafts/draft_records.hpp"
 
-#include "merge/rebase.hpp"
+#include "tracking/clashes.hpp"
 #include "tracking/differences.hpp"
 
 #include "query/loads.hpp"
@@ -148,8 +148,8 @@ void DraftRecords::add_entity(const Table& table, StoredLayout layout) {
     find_gains(table, entity.layout, entity.gained, entity.gained_children);
 }
 
-void DraftRecords::add(Entry& entry, std::size_t entity_number, std::optional<Record> base,
-                       std::optional<Record> mine) {
+void DraftRecords::add(std::size_t entity_number, StoredEntry stored) {
+    auto& [entry, flags, base, mine] = stored;
     Entity& entity = entities_[entity_number];
     const Table& table = *entity.table;
     for (const std::optional<Record>* record : {&base, &mine}) {
@@ -157,27 +157,26 @@ void DraftRecords::add(Entry& entry, std::size_t entity_number, std::optional<Re
             check_shape(entity.layout, **record);
         }
     }
-    if (entry.present && !base && !mine) {
+    if (flags.present && !base && !mine) {
         throw ValueError{"its content is malformed."};
     }
     if (!entity.unchanged) {
         std::vector<Difference> dropped;
         if (mine) {
-            find_dropped_edits(table, entity.layout, base && !entry.replaced ? &*base : nullptr, *mine, dropped);
+            find_dropped_edits(table, entity.layout, base && !flags.replaced ? &*base : nullptr, *mine, dropped);
             mine = refit(table, entity.layout, *mine);
         }
         if (!dropped.empty()) {
             open_clash(
                 context_->work,
-                {.kind = Clash::Kind::dropped_column, .table = table.name, .key = entry.key, .differences = dropped});
+                {.kind = Clash::Kind::dropped_column, .table = table.name, .key = entry->key, .differences = dropped});
         }
         base = base ? std::optional{refit(table, entity.layout, *base)} : std::nullopt;
     }
-    entry.base = std::move(base);
-    if (entry.base && (!entity.gained.empty() || entity.gained_children)) {
-        entity.waiting.push_back({&entry, std::move(mine)});
+    if (base && (!entity.gained.empty() || entity.gained_children)) {
+        entity.waiting.push_back(std::move(stored));
     } else {
-        show(entity, entry, mine);
+        restore(entity, std::move(stored));
     }
 }
 
@@ -188,40 +187,43 @@ void DraftRecords::finish() {
         }
         const Table& table = *entity.table;
         std::vector<std::string> keys;
-        for (const Waiting& waiting : entity.waiting) {
+        for (const StoredEntry& waiting : entity.waiting) {
             keys.push_back(waiting.entry->key);
         }
         const Load load{table, keys};
         const std::vector<LoadedRows> loaded = load.read(run_read(context_->source, load.statement()));
         const RowsByKey rows_now{table, loaded.front().records};
-        for (Waiting& waiting : entity.waiting) {
-            Entry& entry = *waiting.entry;
-            if (const Record* now = rows_now.find(entry.key)) {
-                fill_in(table, entity.layout, *entry.base, *now);
-                if (waiting.mine && !entry.replaced) {
+        for (StoredEntry& waiting : entity.waiting) {
+            Record& base = *waiting.base;
+            if (const Record* now = rows_now.find(waiting.entry->key)) {
+                fill_in(table, entity.layout, base, *now);
+                if (waiting.mine && !waiting.flags.replaced) {
                     fill_in(table, entity.layout, *waiting.mine, *now);
                 }
                 // A version that is newer than the draft must not vouch for what the draft loaded.
                 if (const std::optional<std::size_t> version = table.with_role(Role::version);
                     version && !stored_column(entity.layout, table.columns[*version]) &&
-                    !same_content(table, *entry.base, *now)) {
-                    entry.base->values[*version].reset();
+                    !same_content(table, base, *now)) {
+                    base.values[*version].reset();
                 }
             }
             // Rows that are gone by now get what their members start with, which is then no edit.
             const Object loaded_state = table.description->create();
-            populate(table, *entry.base, loaded_state.get(), Children::afresh, entity.gained);
-            entry.base = extract(table, loaded_state.get(), &*entry.base);
-            show(entity, entry, waiting.mine);
+            populate(table, base, loaded_state.get(), Children::afresh, entity.gained);
+            base = extract(table, loaded_state.get(), &base);
+            restore(entity, std::move(waiting));
         }
     }
 }
 
-void DraftRecords::show(const Entity& entity, Entry& entry, const std::optional<Record>& mine) {
-    if (entry.present) {
-        context_->work.set_object(entry, entity.table->description->create());
-        populate(*entity.table, mine ? *mine : *entry.base, entry.object.get(), Children::afresh, entity.gained);
+void DraftRecords::restore(const Entity& entity, StoredEntry stored) {
+    Object object{nullptr, nullptr};
+    if (stored.flags.present) {
+        object = entity.table->description->create();
+        populate(*entity.table, stored.mine ? *stored.mine : *stored.base, object.get(), Children::afresh,
+                 entity.gained);
     }
+    stored.entry->restore(stored.flags, std::move(stored.base), std::move(object));
 }
 
 }  // namespace holdfast::detail

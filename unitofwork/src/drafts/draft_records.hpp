@@ -17,6 +17,14 @@ struct StoredLayout {
     friend bool operator==(const StoredLayout&, const StoredLayout&) = default;
 };
 
+/// One aggregate as a draft has it.
+struct StoredEntry {
+    Entry* entry;
+    Entry::Flags flags;
+    std::optional<Record> base;
+    std::optional<Record> mine;
+};
+
 /// Fits a draft's records to today's mapping, and makes their objects.
 class DraftRecords {
 public:
@@ -25,27 +33,22 @@ public:
     /// Entities are numbered in the order of these calls.
     void add_entity(const Table& table, StoredLayout layout);
 
-    void add(Entry& entry, std::size_t entity, std::optional<Record> base, std::optional<Record> mine);
+    void add(std::size_t entity, StoredEntry stored);
 
     /// Loads what the draft did not have, in a round trip for each entity that has gained something.
     void finish();
 
 private:
-    struct Waiting {
-        Entry* entry;
-        std::optional<Record> mine;
-    };
-
     struct Entity {
         const Table* table;
         StoredLayout layout;
         bool unchanged;
         std::vector<const Column*> gained{};
         bool gained_children = false;
-        std::vector<Waiting> waiting{};
+        std::vector<StoredEntry> waiting{};
     };
 
-    void show(const Entity& entity, Entry& entry, const std::optional<Record>& mine);
+    static void restore(const Entity& entity, StoredEntry stored);
 
     Context* context_;
     std::vector<Entity> entities_;

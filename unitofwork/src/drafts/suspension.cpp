@@ -1,40 +1,20 @@
 #include "drafts/suspension.hpp"
 
-#include "commit/commit.hpp"
 #include "drafts/draft_format.hpp"
+#include "drafts/store.hpp"
 #include "locks/locking.hpp"
-#include "merge/conflicts.hpp"
+#include "query/loads.hpp"
+#include "receipts/at_most_once.hpp"
+#include "tracking/conflict_message.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
-#include "query/loads.hpp"
 
 #include <fmt/core.h>
 
 namespace holdfast::detail {
 namespace {
-
-// A revision is "writer.checksum". Both accept any of the same writer, so that a suspend whose answer was lost can be
-// repeated, even after more edits.
-constexpr const char* insert_draft_sql = R"(
-WITH w AS (
-    INSERT INTO holdfast.drafts AS d (id, revision, title, format, content, checksum, suspended_at, expires_at, user_name, owner)
-    VALUES ($1, $2 || '.' || $6, $3, $4, $5, $6, now(), now() + $7::int8 * interval '1 second', $8, $9)
-    ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, title = coalesce(nullif($3, ''), d.title),
-        content = excluded.content, checksum = $6
-    WHERE split_part(d.revision, '.', 1) = $2
-    RETURNING 1)
-SELECT holdfast.refuse() FROM w HAVING count(*) = 0)";
-
-constexpr const char* update_draft_sql = R"(
-WITH w AS (
-    UPDATE holdfast.drafts
-    SET revision = $2 || '.' || $6, title = coalesce(nullif($3, ''), title), format = $4, content = $5, checksum = $6,
-        suspended_at = now(), expires_at = now() + $7::int8 * interval '1 second'
-    WHERE id = $1 AND (revision = $8 OR split_part(revision, '.', 1) = $2)
-    RETURNING 1)
-SELECT holdfast.refuse() FROM w HAVING count(*) = 0)";
 
 Statement store_draft(const Context& context, const std::string& title) {
     const Work& work = context.work;
@@ -46,21 +26,21 @@ Statement store_draft(const Context& context, const std::string& title) {
                         "the database what need not be checked, or raise DatabaseOptions::draft_bytes.",
                         content.size(), options.draft_bytes)};
     }
-    Statement statement = sql(work.revision ? update_draft_sql : insert_draft_sql, work.draft_id, context.draft_writer,
-                              title, draft_format, std::nullopt, sha256(content), options.draft_lifetime.count(),
-                              work.revision.value_or(work.user));
-    statement.parameters[4] = std::move(content);
-    if (!work.revision) {
-        statement.parameters.emplace_back(work.owner);
-    }
-    return statement;
+    return drafts::write(work, title, draft_format, std::move(content), options.draft_lifetime);
 }
 
-/// An attempt in doubt must not commit behind the back of whatever the user does instead.
-void require_not_stored(Context& context) {
-    if (const std::optional<StoredReceipt> stored = context.unsettled ? settle(context) : std::nullopt) {
-        throw_already_committed(*stored, stored->digest == find_changes(context.work).digest);
+/// Runs a batch that stores or deletes the draft, and explains a refusal.
+std::vector<Result> change_draft(Context& context, const Batch& batch) {
+    Outcome outcome = context.executor().attempt(batch);
+    if (outcome.failure && is_refusal(*outcome.failure)) {
+        Work& work = context.work;
+        if (const std::optional<StoredReceipt> stored =
+                read_receipt(run_read(context.source, select_receipt(work.receipt_id)))) {
+            throw_if_committed(stored, work, find_changes(work));
+        }
+        throw_conflict(context, {{.kind = Stale::Kind::draft}});
     }
+    return std::move(outcome).results_or_throw();
 }
 
 }  // namespace
@@ -74,8 +54,8 @@ void suspend(Context& context, const std::string& title) {
     Work& work = context.work;
     require_not_stored(context);
     context.fill_keys();
-    if (context.draft_writer.empty()) {
-        context.draft_writer = random_id();
+    if (work.draft_writer.empty()) {
+        work.draft_writer = random_id();
     }
     Batch batch = context.batch();
     batch.statements.push_back(store_draft(context, title));
@@ -87,15 +67,7 @@ void suspend(Context& context, const std::string& title) {
     }
     batch.idempotent = true;
     batch.afterwards = context.core->chores();
-    Outcome outcome = context.executor().attempt(batch);
-    if (outcome.failure && is_refusal(*outcome.failure)) {
-        if (const std::optional<StoredReceipt> stored =
-                read_receipt(run_read(context.source, select_receipt(work.receipt_id)))) {
-            throw_already_committed(*stored, stored->digest == find_changes(work).digest);
-        }
-        throw_conflict(context, {{.kind = Stale::Kind::draft}});
-    }
-    const std::vector<Result> results = std::move(outcome).results_or_throw();
+    const std::vector<Result> results = change_draft(context, batch);
     if (!work.locks.empty()) {
         note_renewal(work, results.back());
     }
@@ -104,20 +76,16 @@ void suspend(Context& context, const std::string& title) {
 
 void resume(Context& context) {
     Work& work = context.work;
-    constexpr std::string_view own_draft =
-        "FROM holdfast.drafts WHERE id = $1 AND user_name = $2 AND expires_at > now()";
     Batch batch = context.batch();
-    batch.statements = {
-        sql(fmt::format("SELECT revision, format, content, checksum {}", own_draft), work.draft_id, work.user),
-        sql(fmt::format("SELECT holdfast.refuse() WHERE NOT EXISTS (SELECT {})", own_draft), work.draft_id, work.user),
-        locks::renew_live(work.owner)};
+    batch.statements = drafts::open(work);
+    batch.statements.push_back(locks::renew_live(work.owner));
     batch.idempotent = true;
     const Outcome outcome = context.executor().attempt(batch);
     if (outcome.failure && !is_refusal(*outcome.failure)) {
         std::rethrow_exception(outcome.failure->error);
     }
-    const Result& draft = outcome.results.front();
-    if (outcome.failure || draft.empty()) {
+    const std::optional<drafts::StoredDraft> draft = drafts::read(outcome.results.front());
+    if (outcome.failure || !draft) {
         // Asked only now, so that it sees the very commit that took the draft away.
         if (const std::optional<StoredReceipt> stored =
                 read_receipt(run_read(context.source, select_receipt(work.owner)));
@@ -128,15 +96,14 @@ void resume(Context& context) {
             "Cannot resume the draft: this user has none with that id. It may have been discarded, or have expired."};
     }
     try {
-        const std::string_view content = draft.cell(0, 2).value_or("");
-        if (const int format = draft.get<int>(0, 1); format != draft_format) {
-            throw ValueError{
-                fmt::format("it is in format {}, and this version of Holdfast reads format {}.", format, draft_format)};
+        if (draft->format != draft_format) {
+            throw ValueError{fmt::format("it is in format {}, and this version of Holdfast reads format {}.",
+                                         draft->format, draft_format)};
         }
-        if (sha256(content) != draft.cell(0, 3)) {
+        if (draft->damaged) {
             throw ValueError{"it is damaged: its checksum does not match."};
         }
-        read_draft(context, content);
+        read_draft(context, draft->content);
     } catch (const ValueError& error) {
         throw ValueError{
             fmt::format(
@@ -144,7 +111,7 @@ void resume(Context& context) {
                 error.what()),
             error.facts()};
     }
-    work.revision = draft.get<std::string>(0, 0);
+    work.revision = draft->revision;
     note_renewal(work, outcome.results.back());
     take_missing_locks(context);
 }
@@ -152,17 +119,36 @@ void resume(Context& context) {
 void abandon(Context& context) {
     Work& work = context.work;
     require_not_stored(context);
-    if (work.revision || !context.draft_writer.empty() || !work.locks.empty()) {
+    if (work.has_draft() || !work.locks.empty()) {
         Batch batch = context.batch();
-        batch.statements = {sql("DELETE FROM holdfast.drafts WHERE id = $1", work.draft_id),
+        batch.statements = {drafts::delete_own(work), drafts::refuse_other_than(work.draft_id, std::nullopt),
                             locks::release_all(work.owner), select_receipt(work.owner)};
         batch.idempotent = true;
-        if (const std::optional<StoredReceipt> stored = read_receipt(context.executor().run(batch).back())) {
-            throw_already_committed(*stored, stored->digest == find_changes(work).digest);
+        if (const std::optional<StoredReceipt> stored = read_receipt(change_draft(context, batch).back())) {
+            throw_if_committed(stored, work, find_changes(work));
         }
     }
     work.locks.clear();
     context.phase = Phase::abandoned;
+}
+
+void free_unrecorded_locks(Context& context) noexcept {
+    try {
+        const Work& work = context.work;
+        std::vector<std::string> resources = held_resources(work);
+        std::erase_if(resources, [&](const std::string& resource) { return work.locks.at(resource).in_draft; });
+        if (resources.empty() || context.phase != Phase::open || context.process != getpid()) {
+            return;
+        }
+        // A revision stored meanwhile, from another tab or by a suspend whose answer was lost, may record them.
+        Batch batch = context.batch();
+        batch.statements = {drafts::refuse_other_than(work.draft_id, work.revision),
+                            locks::release(work.owner, resources)};
+        batch.idempotent = true;
+        context.executor().attempt(batch);
+    } catch (const std::exception&) {
+        return;  // their leases will run out
+    }
 }
 
 }  // namespace holdfast::detail

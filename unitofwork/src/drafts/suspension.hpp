@@ -15,4 +15,7 @@ void resume(Context& context);
 
 void abandon(Context& context);
 
+/// Frees the locks that no stored draft records.
+void free_unrecorded_locks(Context& context) noexcept;
+
 }  // namespace holdfast::detail

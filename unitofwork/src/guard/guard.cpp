@@ -1,7 +1,6 @@
 #include <holdfast/unitofwork/guard.hpp>
+#include "locks/gates.hpp"
 #include "model/relations.hpp"
-#include "sql/checks.hpp"
-#include "sql/tuples.hpp"
 
 #include "guard/guard_routines.hpp"
 
@@ -11,15 +10,6 @@
 
 namespace holdfast::detail::guard {
 namespace {
-
-/// Reads the same whatever `standard_conforming_strings` is.
-std::string sql_literal(std::string_view text) {
-    std::string literal = text.find('\\') == std::string_view::npos ? "'" : "E'";
-    for (const char letter : text) {
-        literal.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
-    }
-    return literal + '\'';
-}
 
 std::string dollar_quoted(const std::string& text) {
     std::string tag = "$guard$";

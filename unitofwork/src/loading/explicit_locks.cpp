@@ -54,7 +54,7 @@ void load_existing(Context& context, const std::vector<Entry*>& entries) {
     }
     for (const auto& [table, of_table] : keys) {
         for (const Entry* entry : fetch_keys(context, *table, of_table, Use::none)) {
-            if (!entry->base) {
+            if (entry->base() == nullptr) {
                 throw_not_found(*table, entry->key);
             }
         }
@@ -70,7 +70,7 @@ LockClaims claims_of(Context& context, const std::vector<LockTarget>& targets, c
             add_claim(claims, to_value(target.name).value(), {target.mode.value_or(options.mode), options.lease});
             continue;
         }
-        const Table& table = table_of_target(context.schema(), *target.type);
+        const Table& table = table_of_target(*context.schema, *target.type);
         const std::optional<std::string> key = key_of(table, target.key.value());
         if (!key) {
             throw_not_found(table, key);
@@ -85,11 +85,10 @@ LockClaims claims_of(Context& context, const std::vector<LockTarget>& targets, c
     const Record unread;
     for (std::size_t index = 0; index < entries.size(); ++index) {
         const Entry& entry = *entries[index];
-        const auto [table, key] = entry.lock_row(entry.base ? *entry.base : unread);
+        const LockRow row = lock_row(*entry.table, entry.key, entry.base() != nullptr ? *entry.base() : unread);
         const auto lease =
-            entry.table->description->lease ? entry.table->description->lease : table->description->lease;
-        add_claim(claims, resource_name(*table, key),
-                  {modes[index], options.lease ? options.lease : lease, table, key});
+            entry.table->description->lease ? entry.table->description->lease : row.table->description->lease;
+        add_claim(claims, row.resource(), {modes[index], options.lease ? options.lease : lease, row.table, row.key});
     }
     return claims;
 }

@@ -4,8 +4,6 @@
 
 #include "query/loads.hpp"
 #include "query/queries.hpp"
-#include "rows/objects.hpp"
-#include "sql/checks.hpp"
 
 #include <fmt/core.h>
 
@@ -27,7 +25,7 @@ std::vector<LoadedRows> load_under_locks(Context& context, const Load& load, Use
         for (const LoadedRows& rows : loaded) {
             for (const Record& row :
                  rows.table->description->locking != Locking::optimistic ? rows.records : children_of(nullptr, 0)) {
-                claim_for_use(context.work, Entry{rows.table, key_of(*rows.table, row)}, row,
+                claim_for_use(context.work, *rows.table, key_of(*rows.table, row), row,
                               &rows == &loaded.front() ? use : Use::read, wanted);
             }
         }
@@ -42,24 +40,21 @@ std::vector<LoadedRows> load_under_locks(Context& context, const Load& load, Use
 /// Whether the entry can serve without a load. One that only came along with another is as good as a fresh load,
 /// unless it is older than a lock.
 bool is_usable(const Context& context, const Entry& entry, Use use) {
-    if (entry.use != Use::none || entry.missed) {
+    if (entry.use() != Use::none || entry.missed()) {
         return true;
     }
-    if (!entry.base || entry.loaded_after_grants != context.grants) {
+    if (entry.base() == nullptr || entry.loaded_after_grants() != context.grants) {
         return false;
     }
     LockClaims wanted;
-    claim_for_use(context.work, entry, *entry.base, use, wanted);
+    claim_for_use(context.work, entry, use, wanted);
     return wanted.empty();
 }
 
 Entry& admit(Context& context, const Table& table, Record row) {
     Entry& entry = context.work.entry(table, key_of(table, row));
-    if (entry.use == Use::none) {
-        context.schema().cache().keep(context.source, table, entry.key, row);
-        entry.base = std::move(row);
-        entry.loaded_after_grants = context.grants;
-    }
+    context.schema->cache().keep(context.source, table, entry.key, row);
+    entry.came_along(std::move(row), context.grants);
     return entry;
 }
 
@@ -87,32 +82,12 @@ std::optional<Columns> named_columns(const Table& table, const LoadOptions& opti
     return columns;
 }
 
-/// From here on the user has the object, and the transaction depends on it.
-void hand_out(Context& context, Entry& entry, Use use, const std::optional<Columns>& named) {
-    if (use == Use::none || (!entry.present && (entry.use != Use::none || !entry.base))) {
-        return;
-    }
-    if (entry.use == Use::none) {
-        Object object = entry.table->description->create();
-        populate(*entry.table, *entry.base, object.get());
-        context.work.set_object(entry, std::move(object));
-        entry.present = true;
-    }
-    entry.use = std::max(entry.use, use);
-    entry.whole = entry.whole || !named;
-    for (const std::size_t column : named.value_or(Columns{})) {
-        if (!contains(entry.named, column)) {
-            entry.named.push_back(column);
-        }
-    }
-}
-
 /// For aggregates that the user already has: they keep their loaded state, which the commit checks.
 void lock_known(Context& context, const std::vector<Entry*>& entries, Use use) {
     LockClaims wanted;
     for (const Entry* entry : entries) {
-        if (entry->base && entry->present) {
-            claim_for_use(context.work, *entry, *entry->base, use, wanted);
+        if (entry->present()) {
+            claim_for_use(context.work, *entry, use, wanted);
         }
     }
     if (!wanted.empty()) {
@@ -126,8 +101,8 @@ void load_keys(Context& context, const Table& table, const std::vector<std::stri
     context.require_open();
     LockClaims wanted;
     for (const std::string& key : table.lock_owner ? std::vector<std::string>{} : keys) {
-        if (const Entry& entry = context.work.entry(table, key); entry.use == Use::none) {
-            claim_for_use(context.work, entry, {}, use, wanted);
+        if (const Entry& entry = context.work.entry(table, key); entry.use() == Use::none) {
+            claim_for_use(context.work, table, key, {}, use, wanted);
         }
     }
     const std::unordered_set<std::string_view> asked{keys.begin(), keys.end()};
@@ -143,9 +118,8 @@ void load_keys(Context& context, const Table& table, const std::vector<std::stri
         found.insert(entry);
     }
     for (const std::string& key : keys) {
-        if (Entry& entry = context.work.entry(table, key); entry.use == Use::none && !found.contains(&entry)) {
-            entry.base.reset();
-            entry.missed = true;
+        if (Entry& entry = context.work.entry(table, key); !found.contains(&entry)) {
+            entry.found_missing();
         }
     }
 }
@@ -161,11 +135,12 @@ std::vector<Entry*> fetch_keys(Context& context, const Table& table, std::span<c
     std::unordered_set<const Entry*> met;
     for (const std::string& key : keys) {
         Entry& entry = *entries.emplace_back(&context.work.entry(table, key));
-        if (std::optional<Record> cached =
-                entry.known() ? std::nullopt : context.schema().cache().find(context.source, table, key)) {
-            admit(context, table, std::move(*cached));
+        if (std::optional<Record> cached = entry.state() != Entry::State::unseen
+                                               ? std::nullopt
+                                               : context.schema->cache().find(context.source, table, key)) {
+            entry.came_along(std::move(*cached), context.grants);
         }
-        if ((!is_usable(context, entry, use) || (follows && entry.base)) && met.insert(&entry).second) {
+        if ((!is_usable(context, entry, use) || (follows && entry.base() != nullptr)) && met.insert(&entry).second) {
             to_load.push_back(key);
         }
     }
@@ -174,7 +149,7 @@ std::vector<Entry*> fetch_keys(Context& context, const Table& table, std::span<c
         load_keys(context, table, to_load, use, options);
     }
     for (Entry* entry : entries) {
-        hand_out(context, *entry, use, named);
+        entry->hand_out(use, named);
     }
     return entries;
 }
@@ -187,17 +162,15 @@ std::vector<Entry*> fetch_query(Context& context, const Table& table, QueryDescr
     TrackedQuery tracked{&table, std::move(bound), {}};
     for (Entry* entry : entries) {
         tracked.answer.emplace_back(entry->key);
-        hand_out(context, *entry, use, named);
+        entry->hand_out(use, named);
     }
     context.work.track(std::move(tracked));
-    std::erase_if(entries, [](const Entry* entry) { return !entry->present; });
+    std::erase_if(entries, [](const Entry* entry) { return !entry->present(); });
     return entries;
 }
 
 Value fetch_value(Context& context, const Table& table, QueryDescription bound) {
-    Statement statement;
-    statement.sql = yield_sql(statement, table, bound);
-    auto value = run_read(context.source, std::move(statement)).get<Value>();
+    auto value = run_read(context.source, select_answer(table, bound)).get<Value>();
     context.work.track({&table, std::move(bound), {value}});
     return value;
 }

@@ -3,6 +3,7 @@
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
 #include "sql/checks.hpp"
+#include "sql/tuples.hpp"
 
 namespace holdfast::detail {
 namespace {
@@ -16,22 +17,20 @@ std::optional<LockMode> implicit_mode(Locking policy, Use use) {
 
 /// In the order in which a commit locks rows.
 std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist) {
-    std::map<std::string_view, std::pair<const Table*, std::deque<Record>>> by_table;
+    std::map<std::string_view, std::pair<const Table*, std::vector<std::string>>> by_table;
     for (const auto& [resource, claim] : wanted) {
         if (claim.table != nullptr) {
-            auto& [table, rows] = by_table[claim.table->qualified];
+            auto& [table, keys] = by_table[claim.table->qualified];
             table = claim.table;
-            rows.push_back(key_record(*claim.table, claim.key));
+            keys.push_back(claim.key);
         }
     }
     std::vector<Statement> statements;
     for (const auto& [name, group] : by_table) {
-        std::vector<const Record*> rows;
-        for (const Record& row : group.second) {
-            rows.push_back(&row);
-        }
-        append(statements, must_exist ? expect_rows(*group.first, rows, {}, RowLock::share)
-                                      : hold_rows(*group.first, rows, RowLock::share));
+        const Table& table = *group.first;
+        const KeyRecords keys{table, group.second};
+        append(statements, must_exist ? expect_rows(table, keys.rows(), {}, RowLock::share)
+                                      : hold_rows(table, keys.rows(), RowLock::share));
     }
     return statements;
 }
@@ -39,9 +38,7 @@ std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist) {
 LockClaims demanded_locks(const Work& work) {
     LockClaims wanted;
     for (const Entry& entry : work.entries) {
-        if (entry.base) {
-            claim_for_use(work, entry, *entry.base, entry.use, wanted);
-        }
+        claim_for_use(work, entry, entry.use(), wanted);
     }
     return wanted;
 }
@@ -56,18 +53,36 @@ void note_grants(Work& work, std::vector<Lock> grants) {
 
 }  // namespace
 
-void claim_for_use(const Work& work, const Entry& entry, const Record& row, Use use, LockClaims& wanted) {
-    const TableDescription& description = *entry.table->description;
+LockRow lock_row(const Table& table, const std::string& key, const Record& row) {
+    if (const std::optional<Reference>& owner = table.lock_owner) {
+        if (std::optional<std::string> owner_key =
+                key_in(row.values, owner->columns, *owner->target, owner->target->identity)) {
+            return {owner->target, std::move(*owner_key)};
+        }
+    }
+    return {&table, key};
+}
+
+void claim_for_use(const Work& work, const Table& table, const std::string& key, const Record& row, Use use,
+                   LockClaims& wanted) {
+    const TableDescription& description = *table.description;
     const std::optional<LockMode> mode = implicit_mode(description.locking, use);
     if (!mode) {
         return;
     }
-    const auto [table, key] = entry.lock_row(row);
-    const std::string resource = resource_name(*table, key);
+    const LockRow lock = lock_row(table, key, row);
+    const std::string resource = lock.resource();
     const auto held = work.locks.find(resource);
     if (held == work.locks.end() || held->second.released || held->second.mode < *mode) {
-        add_claim(wanted, resource,
-                  {*mode, description.lease ? description.lease : table->description->lease, table, key});
+        add_claim(
+            wanted, resource,
+            {*mode, description.lease ? description.lease : lock.table->description->lease, lock.table, lock.key});
+    }
+}
+
+void claim_for_use(const Work& work, const Entry& entry, Use use, LockClaims& wanted) {
+    if (entry.base() != nullptr) {
+        claim_for_use(work, *entry.table, entry.key, *entry.base(), use, wanted);
     }
 }
 
@@ -177,27 +192,6 @@ void note_renewal(Work& work, const Result& renewed) {
         claim.grant.reset();
     }
     note_grants(work, locks::read_locks(renewed));
-}
-
-void free_unrecorded_locks(Context& context) noexcept {
-    try {
-        const Work& work = context.work;
-        std::vector<std::string> resources = held_resources(work);
-        std::erase_if(resources, [&](const std::string& resource) { return work.locks.at(resource).in_draft; });
-        if (resources.empty() || context.phase != Phase::open || context.process != getpid()) {
-            return;
-        }
-        // A revision stored meanwhile, from another tab or by a suspend whose answer was lost, may record them.
-        Batch batch = context.batch();
-        batch.statements = {
-            sql("SELECT holdfast.refuse() FROM holdfast.drafts WHERE id = $1 AND revision IS DISTINCT FROM $2",
-                work.draft_id, work.revision),
-            locks::release(work.owner, resources)};
-        batch.idempotent = true;
-        context.executor().attempt(batch);
-    } catch (const std::exception&) {
-        return;  // their leases will run out
-    }
 }
 
 }  // namespace holdfast::detail

@@ -9,8 +9,23 @@
 
 namespace holdfast::detail {
 
+/// The root row that stands for an offline lock. Whoever takes the lock holds that row meanwhile.
+struct LockRow {
+    const Table* table;
+    std::string key;
+
+    std::string resource() const { return table->qualified + '/' + key; }
+};
+
+/// That of an aggregate in the state `row`: its owner's, if it is locked by another, and else its own.
+LockRow lock_row(const Table& table, const std::string& key, const Record& row);
+
 /// Adds the lock that the entity's policy demands for `use` of the aggregate in the state `row`, unless it is held.
-void claim_for_use(const Work& work, const Entry& entry, const Record& row, Use use, LockClaims& wanted);
+void claim_for_use(const Work& work, const Table& table, const std::string& key, const Record& row, Use use,
+                   LockClaims& wanted);
+
+/// The same for the entry's loaded state, if it has one.
+void claim_for_use(const Work& work, const Entry& entry, Use use, LockClaims& wanted);
 
 /// Adds a claim, or strengthens the one that is there.
 void add_claim(LockClaims& claims, const std::string& resource, const LockClaim& claim);
@@ -39,8 +54,5 @@ void renew_locks(Context& context);
 
 /// Takes in the result of `locks::renew_live`. What it lacks is no longer held.
 void note_renewal(Work& work, const Result& renewed);
-
-/// Frees the locks that no stored draft records. Never throws.
-void free_unrecorded_locks(Context& context) noexcept;
 
 }  // namespace holdfast::detail

@@ -1,76 +1,42 @@
 #include "merge/conflicts.hpp"
 
-#include "locks/locking.hpp"
+#include "drafts/store.hpp"
+#include "locks/lock_steps.hpp"
 #include "merge/stored_state.hpp"
+#include "tracking/conflict_message.hpp"
 #include "tracking/differences.hpp"
-
-#include <fmt/format.h>
-
-#include <set>
 
 namespace holdfast::detail {
 namespace {
 
-std::string describe_change(const Stale& stale) {
-    std::string text = fmt::format("{} {} was changed", stale.table, stale.key);
-    if (stale.changed_by) {
-        text += " by " + *stale.changed_by;
-    }
-    std::vector<std::string> facts;
-    if (stale.expected_version != stale.found_version) {
-        facts.push_back(fmt::format("expected version {}, found {}", stale.expected_version.value_or("none"),
-                                    stale.found_version.value_or("none")));
-    }
-    std::set<std::string> columns;
-    for (const Difference& difference : stale.differences) {
-        if (difference.theirs != difference.base) {
-            columns.insert(difference.column.empty() ? difference.table : difference.table + '.' + difference.column);
+std::optional<Stale> report_on(const Entry& entry, const Change* change, const Record* theirs) {
+    const std::optional<Record> edited = entry.edited();
+    const Reliance reliance = entry.reliance(edited ? &*edited : nullptr);
+    std::optional<Stale> stale = staleness(entry, reliance, theirs);
+    if (stale) {
+        const Record* base = reliance.absence ? nullptr : reliance.base;
+        const Record* mine = edited ? &*edited : entry.use() == Use::edit ? nullptr : base;
+        stale->written = change != nullptr && change->stores_anything();
+        if (base != nullptr || theirs != nullptr) {
+            stale->differences = differences(*entry.table, base, mine, theirs);
         }
     }
-    if (!columns.empty()) {
-        facts.push_back(fmt::format("in {}", fmt::join(columns, ", ")));
-    }
-    return facts.empty() ? text : fmt::format("{} ({})", text, fmt::join(facts, ", "));
+    return stale;
 }
 
-std::string describe(const Stale& stale) {
-    switch (stale.kind) {
-        case Stale::Kind::changed:
-            return describe_change(stale);
-        case Stale::Kind::removed:
-            return fmt::format("{} {} was deleted", stale.table, stale.key);
-        case Stale::Kind::appeared:
-            return fmt::format("{} {}, which was missing, now exists", stale.table, stale.key);
-        case Stale::Kind::query:
-            return fmt::format("a query on {} now gives another answer", stale.table);
-        default:
-            return "its draft was suspended from elsewhere, was discarded or has expired";
-    }
-}
-
-std::vector<Stale> find_stale(const Context& context, const Changes& changes, const Survey& survey) {
+std::vector<Stale> find_stale(const Work& work, const Changes& changes, const StoredState& stored) {
     std::vector<Stale> found;
-    if (draft_is_stale(context, survey)) {
+    if (!drafts::is_own(work, stored.revision)) {
         found.push_back({.kind = Stale::Kind::draft});
     }
-    auto next = changes.aggregates.begin();
-    for (const Entry& entry : context.work.entries) {
-        const Change* change = next != changes.aggregates.end() && next->entry == &entry ? &*next++ : nullptr;
-        const std::optional<Record> edited = change != nullptr ? entry.edited() : std::nullopt;
-        const Record* base = entry.checked() && !entry.missed ? &*entry.base : nullptr;
-        const Record* mine = edited ? &*edited : entry.use == Use::edit ? nullptr : base;
-        const Record* theirs = survey.row(entry);
-        if (std::optional<Stale> stale = staleness(entry, mine, theirs)) {
-            stale->written = change != nullptr && (change->written || change->adjusted);
-            if (base != nullptr || theirs != nullptr) {
-                stale->differences = differences(*entry.table, base, mine, theirs);
-            }
+    for_each_entry(work, changes, [&](const Entry& entry, const Change* change) {
+        if (std::optional<Stale> stale = report_on(entry, change, stored.row(entry))) {
             found.push_back(std::move(*stale));
         }
-    }
-    auto answer = survey.answers.begin();
-    for (const auto& [signature, query] : context.work.queries) {
-        if (is_stale(query, *answer++)) {
+    });
+    auto answer = stored.answers.begin();
+    for (const auto& [signature, query] : work.queries) {
+        if (!same_answer(*query.table, query.query, query.answer, *answer++)) {
             found.push_back({.kind = Stale::Kind::query, .table = query.table->name});
         }
     }
@@ -79,42 +45,26 @@ std::vector<Stale> find_stale(const Context& context, const Changes& changes, co
 
 }  // namespace
 
-void throw_if_stale(const Context& context, const Changes& changes, const std::vector<std::string>& own_locks,
-                    bool insist) {
-    std::vector<Stale> stale;
-    try {
-        const Survey survey = take_survey(context);
-        if (survey.receipt) {
-            throw_already_committed(*survey.receipt, survey.receipt->digest == changes.digest);
-        }
-        if (!own_locks.empty() && !draft_is_stale(context, survey)) {
-            require_held(context, own_locks);
-        }
-        stale = find_stale(context, changes, survey);
-    } catch (const Unavailable&) {
-        insist = true;  // the conflict is certain; only its report is not to be had
+void throw_if_stale(const Context& context, const Changes& changes, bool insist) {
+    const Work& work = context.work;
+    const StoredState stored = read_stored_state(context);
+    throw_if_committed(stored.receipt, work, changes);
+    if (const std::vector<std::string> own = own_locks(work, changes);
+        !own.empty() && drafts::is_own(work, stored.revision)) {
+        require_held(context, own);
     }
-    if (!stale.empty() || insist) {
+    if (std::vector<Stale> stale = find_stale(work, changes, stored); !stale.empty() || insist) {
         throw_conflict(context, std::move(stale));
     }
 }
 
-void throw_conflict(const Context& context, std::vector<Stale> stale) {
-    constexpr std::size_t most_named = 5;
-    std::vector<std::string> causes;
-    for (std::size_t index = 0; index < std::min(stale.size(), most_named); ++index) {
-        causes.push_back(describe(stale[index]));
+void explain_stale(const Setback& setback) {
+    setback.rethrow_unless_refusal();
+    try {
+        throw_if_stale(setback.context, setback.changes, setback.last_try);
+    } catch (const Unavailable&) {
+        throw_conflict(setback.context, {});  // the conflict is certain; only its report is not to be had
     }
-    if (stale.size() > most_named) {
-        causes.push_back(fmt::format("and {} more", stale.size() - most_named));
-    }
-    if (causes.empty()) {
-        causes.emplace_back("something that it read was changed");
-    }
-    const std::string message = fmt::format(
-        "Cannot store this business transaction: {}. Call rebase() to merge, or start over.", fmt::join(causes, "; "));
-    context.core->options.pool.observer.notify({.kind = Event::Kind::conflict, .text = message, .count = stale.size()});
-    throw Conflict{message, std::move(stale)};
 }
 
 }  // namespace holdfast::detail

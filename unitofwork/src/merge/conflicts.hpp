@@ -1,18 +1,14 @@
 #pragma once
 
-#include "commit/plan.hpp"
-#include "tracking/context.hpp"
-
-#include <string>
-#include <vector>
+#include "tracking/step.hpp"
 
 namespace holdfast::detail {
 
-/// After a failed check: asks what is stale, and throws the `Conflict` that reports it. If nothing is any more, it
-/// returns, unless `insist` is set. `LockLost` on one of `own_locks` comes first, being the cause of any change.
-void throw_if_stale(const Context& context, const Changes& changes, const std::vector<std::string>& own_locks,
-                    bool insist);
+/// Asks what is stale, and throws the `Conflict` that reports it. If nothing is, it returns, unless `insist` is set.
+/// `AlreadyCommitted` and `LockLost` come first, being the cause of any change.
+void throw_if_stale(const Context& context, const Changes& changes, bool insist);
 
-[[noreturn]] void throw_conflict(const Context& context, std::vector<Stale> stale);
+/// For the steps that check what the transaction relies on.
+void explain_stale(const Setback& setback);
 
 }  // namespace holdfast::detail

@@ -1,5 +1,6 @@
 #include "merge/merge.hpp"
 
+#include "sql/sameness.hpp"
 #include "tracking/differences.hpp"
 
 #include <algorithm>
@@ -100,7 +101,7 @@ Record merge(const Table& table, const Record& base, const Record& mine, const R
             continue;
         }
         merged.values[index] = mine.values[index];
-        if (disputed || disputes.all_my_changes || !same(column, base.values[index], theirs.values[index])) {
+        if (disputed || disputes.all_my_changes || !is_unchanged(column, base.values[index], theirs.values[index])) {
             clashes.push_back(
                 {.kind = Clash::Kind::field, .differences = {field_difference(table, index, base, mine, theirs)}});
         }

@@ -1,12 +1,11 @@
 #include "merge/rebase.hpp"
 
-#include "commit/plan.hpp"
+#include "drafts/store.hpp"
 #include "merge/merge.hpp"
 #include "merge/stored_state.hpp"
+#include "receipts/at_most_once.hpp"
+#include "tracking/clashes.hpp"
 #include "tracking/differences.hpp"
-
-#include <holdfast/orm/detail/digest.hpp>
-#include "rows/objects.hpp"
 
 #include <fmt/core.h>
 
@@ -17,72 +16,39 @@
 namespace holdfast::detail {
 namespace {
 
-/// A clash's id starts with this many digits that say what it is on. The rest changes when the other side does, so
-/// that an answer to an outdated question is refused.
-constexpr std::size_t subject_digits = 16;
-
-void name_clash(Clash& clash) {
-    std::vector<Value> subject{std::to_string(static_cast<int>(clash.kind)), clash.table, clash.key};
-    std::vector<Value> state;
-    for (const Difference& difference : clash.differences) {
-        if (clash.kind != Clash::Kind::stale_read) {
-            subject.insert(subject.end(), {difference.table, difference.key, difference.column});
-        }
-        state.push_back(difference.theirs);
-    }
-    clash.id =
-        sha256(*to_value(subject)).substr(0, subject_digits) + sha256(*to_value(state)).substr(0, subject_digits);
-}
-
 std::array<std::string, 3> place_of(const Difference& difference) {
     return {difference.table, difference.key, difference.column};
 }
 
-/// Nothing in the user's object changes unless all of the record fits.
-void show_record(Work& work, Entry& entry, const Record& record) {
-    Object trial = entry.table->description->create();
-    populate(*entry.table, record, trial.get());
-    if (entry.object) {
-        populate(*entry.table, record, entry.object.get());
-    } else {
-        work.set_object(entry, std::move(trial));
-    }
-    entry.present = true;
-}
-
 /// Moves an aggregate that this transaction writes onto `theirs`, and returns what clashes.
-std::vector<Clash> rebase_written(Work& work, Entry& entry, const Record* mine, const Record* theirs,
-                                  const Disputes& disputes) {
+std::vector<Clash> rebase_written(Entry& entry, const Record* mine, const Record* theirs, const Disputes& disputes) {
     const Table& table = *entry.table;
-    const Record* base = entry.base ? &*entry.base : nullptr;
+    const Record* base = entry.base();
     std::vector<Clash> clashes;
-    if (base != nullptr && mine != nullptr && theirs != nullptr && !entry.replaced && !disputes.has(table, entry.key)) {
-        show_record(work, entry, merge(table, *base, *mine, *theirs, disputes, clashes));
+    if (entry.origin() != nullptr && mine != nullptr && theirs != nullptr && !disputes.has(table, entry.key)) {
+        entry.show(merge(table, *base, *mine, *theirs, disputes, clashes));
         for (const Numbering& numbering : entry.numberings) {
             if (base->values[numbering.column] != theirs->values[numbering.column]) {
                 clashes.push_back({.kind = Clash::Kind::field,
                                    .differences = {field_difference(table, numbering.column, *base, *mine, *theirs)}});
             }
         }
-    } else if (theirs != nullptr || (mine != nullptr && !entry.replaced)) {
+    } else if (theirs != nullptr || (mine != nullptr && entry.state() != Entry::State::replaced)) {
         clashes.push_back({.kind = Clash::Kind::row, .differences = {row_difference(table, base, mine, theirs)}});
     }
     return clashes;
 }
 
-std::vector<Clash> rebase_read(Work& work, Entry& entry, const Record* theirs, bool stale) {
-    const Record* base = entry.base && entry.use != Use::none && !entry.missed ? &*entry.base : nullptr;
+std::vector<Clash> rebase_read(Entry& entry, const Record* theirs, bool stale) {
+    const Record* base = entry.use() != Use::none && !entry.missed() ? entry.base() : nullptr;
     Clash clash{.kind = Clash::Kind::stale_read};
     if (base != nullptr || theirs != nullptr) {
         clash.differences = differences(*entry.table, base, base, theirs);
     }
-    if (theirs == nullptr) {
-        entry.present = false;
-        entry.use = Use::none;
-    } else if (entry.present) {
-        show_record(work, entry, *theirs);
+    if (theirs != nullptr && entry.present()) {
+        entry.show(*theirs);
     } else {
-        entry.use = Use::none;
+        entry.let_go();
     }
     return stale ? std::vector{clash} : std::vector<Clash>{};
 }
@@ -92,31 +58,23 @@ std::vector<Clash> rebase_entry(Context& context, Entry& entry, bool written, co
                                 const std::vector<Clash>& choices) {
     const std::optional<Record> edited = entry.edited();
     const Record* mine = edited ? &*edited : nullptr;
-    const std::optional<Stale> stale = staleness(entry, mine, theirs);
-    if (!stale && (theirs == nullptr || !entry.checked())) {
+    const Reliance reliance = entry.reliance(mine);
+    const std::optional<Stale> stale = staleness(entry, reliance, theirs);
+    if (!stale && (theirs == nullptr || reliance.base == nullptr)) {
         return choices;
     }
     std::vector<Clash> clashes = choices;
     // What is not stale may still differ in what it does not depend on.
-    if (stale || (entry.present && !entry.replaced && !same_content(*entry.table, *entry.base, *theirs))) {
-        Disputes disputes{entry.stale_etag.has_value()};
+    if (stale ||
+        (entry.present() && entry.origin() != nullptr && !same_content(*entry.table, *entry.base(), *theirs))) {
+        Disputes disputes{reliance.outdated != nullptr};
         for (const Clash& clash : choices) {
             disputes.open.insert(place_of(clash.differences.at(0)));
         }
-        clashes = written || !choices.empty() ? rebase_written(context.work, entry, mine, theirs, disputes)
-                                              : rebase_read(context.work, entry, theirs, stale.has_value());
+        clashes = written || !choices.empty() ? rebase_written(entry, mine, theirs, disputes)
+                                              : rebase_read(entry, theirs, stale.has_value());
     }
-    if (theirs == nullptr) {
-        entry.former_version = entry.base ? version_of(*entry.table, *entry.base) : std::nullopt;
-        entry.replaced = false;
-        // Only what the user will put back can still be adjusted.
-        entry.adjustments.resize(entry.present ? entry.adjustments.size() : 0);
-    }
-    entry.base = theirs != nullptr ? std::optional{*theirs} : std::nullopt;
-    entry.loaded_after_grants = context.grants;
-    entry.missed = theirs == nullptr;
-    entry.whole = entry.whole || entry.added;
-    entry.stale_etag.reset();
+    entry.rest_on(theirs, context.grants);
     for (Clash& clash : clashes) {
         clash.table = entry.table->name;
         clash.key = entry.key;
@@ -129,7 +87,7 @@ std::vector<Clash> rebase_entry(Context& context, Entry& entry, bool written, co
 }
 
 Entry& entry_of_clash(Context& context, const Clash& clash) {
-    for (const Table& table : context.schema().tables()) {
+    for (const Table& table : context.schema->tables()) {
         if (Entry* entry =
                 table.name == clash.table && !table.read_only ? context.work.find(table, clash.key) : nullptr) {
             return *entry;
@@ -147,23 +105,18 @@ void give_way(Context& context, const Clash& clash) {
     const Table& table = *entry.table;
     const Difference& where = clash.differences.at(0);
     const bool in_root = where.table == table.name;
-    std::erase_if(entry.numberings, [&](const Numbering& numbering) {
-        return in_root && (clash.kind == Clash::Kind::row || table.columns[numbering.column].name == where.column);
-    });
     if (in_root && clash.kind == Clash::Kind::row) {
-        entry.replaced = false;
-        entry.added = false;
-        if (entry.base) {
-            show_record(context.work, entry, *entry.base);
-        } else {
-            entry.present = false;
-            entry.adjustments.clear();
-        }
-    } else if (entry.base && entry.present) {
+        entry.revert();
+        return;
+    }
+    std::erase_if(entry.numberings, [&](const Numbering& numbering) {
+        return in_root && table.columns[numbering.column].name == where.column;
+    });
+    if (entry.base() != nullptr && entry.present()) {
         context.fill_keys();
         Record mine = entry.edited().value();
-        take_theirs(table, mine, *entry.base, clash);
-        show_record(context.work, entry, mine);
+        take_theirs(table, mine, *entry.base(), clash);
+        entry.show(mine);
     }
 }
 
@@ -189,7 +142,7 @@ void drop_superseded(std::vector<Clash>& clashes, const std::unordered_set<std::
     std::unordered_map<std::string, std::size_t> subjects;
     std::vector<Clash> latest;
     for (Clash& clash : clashes) {
-        if (const auto [found, is_new] = subjects.emplace(clash.id.substr(0, subject_digits), latest.size()); is_new) {
+        if (const auto [found, is_new] = subjects.emplace(subject_of(clash), latest.size()); is_new) {
             latest.push_back(std::move(clash));
         } else {
             extend_back(clash, latest[found->second]);
@@ -201,7 +154,7 @@ void drop_superseded(std::vector<Clash>& clashes, const std::unordered_set<std::
 }
 
 /// Returns the ids of the clashes that were open and no longer arise.
-std::unordered_set<std::string> rebase_entries(Context& context, const Survey& survey,
+std::unordered_set<std::string> rebase_entries(Context& context, const StoredState& stored,
                                                const std::unordered_set<const Entry*>& written) {
     Work& work = context.work;
     std::map<std::pair<std::string, std::string>, std::vector<Clash>> choices;
@@ -213,15 +166,15 @@ std::unordered_set<std::string> rebase_entries(Context& context, const Survey& s
     std::unordered_set<std::string> moot;
     const std::vector<Clash> none;
     for (Entry& entry : work.entries) {
-        if (!is_surveyed(entry)) {
+        if (!entry.reliance(nullptr).any()) {
             continue;
         }
-        const auto found = entry.use == Use::edit ? choices.find({entry.table->name, entry.key}) : choices.end();
+        const auto found = entry.use() == Use::edit ? choices.find({entry.table->name, entry.key}) : choices.end();
         const std::vector<Clash>& open = found != choices.end() ? found->second : none;
         for (const Clash& clash : open) {
             moot.insert(clash.id);
         }
-        for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), survey.row(entry), open)) {
+        for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), stored.row(entry), open)) {
             open_clash(work, std::move(clash));
             moot.erase(work.clashes.back().id);
         }
@@ -231,36 +184,29 @@ std::unordered_set<std::string> rebase_entries(Context& context, const Survey& s
 
 }  // namespace
 
-void open_clash(Work& work, Clash clash) {
-    name_clash(clash);
-    work.clashes.push_back(std::move(clash));
-}
-
 void rebase(Context& context) {
     Work& work = context.work;
     context.fill_keys();
+    require_not_stored(context);
     std::unordered_set<const Entry*> written;
-    std::string digest;
+    StoredState stored;
     {
         const Changes changes = find_changes(work);
         for (const Change& change : changes.aggregates) {
             written.insert(change.written ? change.entry : nullptr);
         }
-        digest = changes.digest;
+        stored = read_stored_state(context);
+        throw_if_committed(stored.receipt, work, changes);
     }
-    const Survey survey = take_survey(context);
-    if (survey.receipt) {
-        throw_already_committed(*survey.receipt, survey.receipt->digest == digest);
-    }
-    if (draft_is_stale(context, survey)) {
+    if (!drafts::is_own(work, stored.revision)) {
         open_clash(work,
                    {.kind = Clash::Kind::draft,
-                    .differences = {{.table = "holdfast.drafts", .column = "revision", .theirs = survey.revision}}});
+                    .differences = {{.table = "holdfast.drafts", .column = "revision", .theirs = stored.revision}}});
     }
-    const std::unordered_set<std::string> moot = rebase_entries(context, survey, written);
-    auto answer = survey.answers.begin();
+    const std::unordered_set<std::string> moot = rebase_entries(context, stored, written);
+    auto answer = stored.answers.begin();
     for (auto& [signature, query] : work.queries) {
-        if (is_stale(query, *answer)) {
+        if (!same_answer(*query.table, query.query, query.answer, *answer)) {
             open_clash(work, {.kind = Clash::Kind::stale_query, .table = query.table->name});
         }
         query.answer = *answer++;

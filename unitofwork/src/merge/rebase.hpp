@@ -12,7 +12,4 @@ void rebase(Context& context);
 /// With no resolution, accepts.
 void close_clash(Context& context, const std::string& id, std::optional<Resolution> resolution);
 
-/// Gives the clash its id, and opens it.
-void open_clash(Work& work, Clash clash);
-
 }  // namespace holdfast::detail

@@ -10,25 +10,19 @@
 
 namespace holdfast::detail {
 
-/// What is stored now of all that a business transaction depends on, from one snapshot.
-struct Survey {
+/// What is stored now of all that a business transaction relies on, from one snapshot.
+struct StoredState {
     std::unordered_map<const Entry*, Record> rows;
-    std::vector<std::vector<Value>> answers;  ///< In the order of the work's queries.
+    std::vector<Answer> answers;  ///< In the order of the work's queries.
     std::optional<std::string> revision;
     std::optional<StoredReceipt> receipt;
 
     const Record* row(const Entry& entry) const;
 };
 
-Survey take_survey(const Context& context);
+StoredState read_stored_state(const Context& context);
 
-/// Whether the survey covers this entry.
-bool is_surveyed(const Entry& entry);
-
-/// How the aggregate has gone stale, if it has, without the differences. `theirs` is its row in the survey.
-std::optional<Stale> staleness(const Entry& entry, const Record* mine, const Record* theirs);
-
-bool is_stale(const TrackedQuery& query, const std::vector<Value>& answer);
-bool draft_is_stale(const Context& context, const Survey& survey);
+/// How `theirs`, the aggregate as it is stored, breaks the reliance on it, if it does. The differences are left out.
+std::optional<Stale> staleness(const Entry& entry, const Reliance& reliance, const Record* theirs);
 
 }  // namespace holdfast::detail

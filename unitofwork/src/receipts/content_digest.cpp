@@ -1,4 +1,4 @@
-#include "commit/plan.hpp"
+#include "receipts/content_digest.hpp"
 
 #include <holdfast/orm/detail/digest.hpp>
 
@@ -33,7 +33,8 @@ class ContentWriter {
 public:
     explicit ContentWriter(const std::vector<DrawnKey>& drawn) {
         for (std::size_t index = 0; index < drawn.size(); ++index) {
-            drawn_[drawn[index].column].emplace(std::to_string(drawn[index].value), index);
+            drawn_[&drawn[index].table->columns[drawn[index].column]].emplace(std::to_string(drawn[index].value),
+                                                                              index);
         }
     }
 
@@ -108,13 +109,15 @@ private:
 
 }  // namespace
 
-std::string content_digest(const Work& work, const std::deque<Change>& aggregates) {
+std::string content_digest(const Work& work, const Changes& changes) {
     ContentWriter content{work.drawn};
-    for (const Change& change : aggregates) {
+    for (const Change& change : changes.aggregates) {
         const Entry& entry = *change.entry;
         content.add(entry.table->qualified);
-        content.add(change.after ? "stored" : entry.use == Use::edit ? "removed" : "adjusted");
-        change.after ? content.add(*entry.table, *change.after, entry.base ? &*entry.base : nullptr)
+        content.add(change.after ? "stored" : entry.use() == Use::edit ? "removed" : "adjusted");
+        // In the change's record, a number that is yet to be taken has pushed the member's own value aside.
+        const std::optional<Record> unnumbered = entry.numberings.empty() ? std::nullopt : entry.edited();
+        change.after ? content.add(*entry.table, unnumbered ? *unnumbered : *change.after, entry.base())
                      : content.add(entry.key);
         for (const Adjustment& adjustment : entry.adjustments) {
             content.add(adjustment.column);

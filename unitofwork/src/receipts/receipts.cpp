@@ -1,5 +1,8 @@
 #include "receipts/receipts.hpp"
 
+#include "receipts/content_digest.hpp"
+#include "tracking/context.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,22 +19,18 @@ constexpr std::string_view insert_sql =
 
 }  // namespace
 
-Statement insert_receipt(const Work& work, const std::string& digest, const std::vector<Written>& written,
+Statement insert_receipt(const Work& work, const Changes& changes, const std::string& attempt,
                          std::chrono::seconds lifetime) {
     ArrayLiteral triples;
-    for (const Written& one : written) {
+    for (const Written& one : changes.written()) {
         triples.add(action_names[static_cast<std::size_t>(one.action)]);
         triples.add(one.table);
         triples.add(one.key);
     }
     // A draft is looked up by its owner, which is the receipt's id unless there is an idempotency key.
     return {std::string{insert_sql},
-            {"", work.receipt_id, work.receipt_id != work.owner ? Value{work.owner} : Value{}, work.user, digest,
-             std::move(triples).finish(), std::to_string(lifetime.count())}};
-}
-
-void set_attempt(Statement& insert, const std::string& attempt) {
-    insert.parameters.front() = attempt;
+            {attempt, work.receipt_id, work.has_idempotency_key() ? Value{work.owner} : Value{}, work.user,
+             content_digest(work, changes), std::move(triples).finish(), std::to_string(lifetime.count())}};
 }
 
 Statement select_receipt(const std::string& id) {
@@ -40,7 +39,7 @@ Statement select_receipt(const std::string& id) {
 }
 
 Statement refuse_if_receipt(const std::string& id) {
-    return {"SELECT holdfast.refuse() FROM holdfast.receipts WHERE id = $1", {id}, false};
+    return {"SELECT holdfast.refuse('it was committed before') FROM holdfast.receipts WHERE id = $1", {id}, false};
 }
 
 std::optional<StoredReceipt> read_receipt(const Result& result) {
@@ -59,7 +58,7 @@ std::optional<StoredReceipt> read_receipt(const Result& result) {
     return stored;
 }
 
-std::vector<Statement> settle_attempt(const Work& work, const std::string& attempt, std::chrono::seconds lifetime) {
+std::vector<Statement> settle_receipt(const Work& work, const std::string& attempt, std::chrono::seconds lifetime) {
     // The receipt is read by a write, so that the answer waits for a synchronous standby as the lost one did.
     return {sql(fmt::format("{} ON CONFLICT DO NOTHING", insert_sql), attempt, "void:" + attempt, std::nullopt,
                 work.user, std::nullopt, "{}", lifetime.count()),
@@ -68,11 +67,21 @@ std::vector<Statement> settle_attempt(const Work& work, const std::string& attem
              false}};
 }
 
+Statement sweep_receipts() {
+    return delete_expired("receipts");
+}
+
 void throw_already_committed(const StoredReceipt& stored, bool same_content) {
     throw AlreadyCommitted{
         fmt::format("This business transaction was already committed at {}{}", *to_value(stored.receipt.committed_at),
                     same_content ? ". Show its result." : ", with other content. Begin another for these edits."),
         stored.receipt, same_content};
+}
+
+void throw_if_committed(const std::optional<StoredReceipt>& stored, const Work& work, const Changes& changes) {
+    if (stored) {
+        throw_already_committed(*stored, stored->digest == content_digest(work, changes));
+    }
 }
 
 }  // namespace holdfast::detail

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "tracking/work.hpp"
+// holdfast.receipts: the lasting record of a commit that a draft or an idempotency key can ask for again.
+
+#include "tracking/changes.hpp"
 
 #include <holdfast/orm/batch.hpp>
 
@@ -17,12 +19,9 @@ struct StoredReceipt {
     std::string digest;
 };
 
-/// The first statement of a commit. A second attempt waits at it, and then fails with a unique violation.
-Statement insert_receipt(const Work& work, const std::string& digest, const std::vector<Written>& written,
+/// A second commit of the same work waits at this statement, and then fails with a unique violation.
+Statement insert_receipt(const Work& work, const Changes& changes, const std::string& attempt,
                          std::chrono::seconds lifetime);
-
-/// Names the sending that `insert` is about to be part of.
-void set_attempt(Statement& insert, const std::string& attempt);
 
 /// By a receipt's id, or by the owner that committed it.
 Statement select_receipt(const std::string& id);
@@ -31,8 +30,13 @@ std::optional<StoredReceipt> read_receipt(const Result& result);
 
 /// Waits out `attempt` if it is under way, and keeps it from ever committing if it has not. The result of the last
 /// statement is for `read_receipt`.
-std::vector<Statement> settle_attempt(const Work& work, const std::string& attempt, std::chrono::seconds lifetime);
+std::vector<Statement> settle_receipt(const Work& work, const std::string& attempt, std::chrono::seconds lifetime);
+
+Statement sweep_receipts();
 
 [[noreturn]] void throw_already_committed(const StoredReceipt& stored, bool same_content);
+
+/// Throws `AlreadyCommitted` if there is a receipt, and says whether it is for these changes.
+void throw_if_committed(const std::optional<StoredReceipt>& stored, const Work& work, const Changes& changes);
 
 }  // namespace holdfast::detail

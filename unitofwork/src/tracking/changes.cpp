@@ -1,90 +1,97 @@
-#include "commit/plan.hpp"
-
-#include <fmt/core.h>
+#include "tracking/changes.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace holdfast::detail {
 namespace {
 
-std::vector<RowWrite> writes_of(Change& change, const std::string& user) {
-    const Entry& entry = *change.entry;
-    const Table& table = *entry.table;
-    const Record* before = entry.base ? &*entry.base : nullptr;
-    Record* after = change.after ? &*change.after : nullptr;
-    if (entry.use != Use::edit || (before == nullptr && after == nullptr)) {
-        return {};
+std::vector<NumbersTaken> count_numbers(const std::vector<Change>& aggregates) {
+    std::map<std::string, std::size_t> counts;
+    for (const Change& change : aggregates) {
+        for (const Numbering& numbering : change.entry->numberings) {
+            ++counts[numbering.series];
+        }
     }
-    if (before != nullptr && !entry.replaced) {
-        return writes_between(table, before, after, user, !entry.numberings.empty());
+    std::vector<NumbersTaken> numbers;
+    numbers.reserve(counts.size());
+    for (const auto& [series, count] : counts) {
+        numbers.push_back({series, count});
     }
-    // A row that takes another's place counts on from its version, so that nobody mistakes it for that one.
-    if (const std::optional<std::size_t> version = table.with_role(Role::version)) {
-        after->values[*version] = before != nullptr ? before->values[*version] : entry.former_version;
-    }
-    std::vector<RowWrite> writes = writes_between(table, nullptr, after, user);
-    for (RowWrite& removal :
-         before != nullptr ? writes_between(table, before, nullptr, user) : std::vector<RowWrite>{}) {
-        writes.push_back(std::move(removal));
-    }
-    return writes;
+    return numbers;
 }
 
-/// Each number is written as its distance below the last one that the commit takes.
-void add_numberings(Changes& changes, const std::vector<std::pair<RowWrite*, const Numbering*>>& numbered) {
-    for (const auto& [write, numbering] : numbered) {
-        ++changes.numbers_taken[numbering->series];
+/// Each number is written as its distance below the last one that the commit takes. `left` counts those down.
+Assignments assign_numbers(Change& change, std::vector<NumbersTaken>& left) {
+    Assignments assignments;
+    for (const Numbering& numbering : change.entry->numberings) {
+        const auto series = std::ranges::lower_bound(left, numbering.series, {}, &NumbersTaken::series);
+        change.after->values[numbering.column] = std::to_string(--series->count);
+        change.showing = Showing::all_members;
+        assignments.push_back({numbering.column, Fill::number, series - left.begin()});
     }
-    std::map<std::string_view, std::pair<std::string, std::size_t>> left;
-    for (const auto& [series, count] : changes.numbers_taken) {
-        left.emplace(series,
-                     std::pair{fmt::format("current_setting('{}')::int8 - ", series_setting(left.size())), count});
+    return assignments;
+}
+
+bool add_writes(WriteFinder& finder, Change& change, const Assignments& numbers) {
+    const Entry& entry = *change.entry;
+    const Table& table = *entry.table;
+    Record* after = change.after ? &*change.after : nullptr;
+    if (entry.origin() != nullptr) {
+        return finder.add(table, entry.origin(), after, numbers);
     }
-    for (const auto& [write, numbering] : numbered) {
-        auto& [last, count] = left.at(numbering->series);
-        const std::size_t column = numbering->column;
-        std::erase_if(write->assignments, [&](const Assignment& assignment) { return assignment.column == column; });
-        write->assignments.push_back({column, last, true, true});
-        write->after->values[column] = std::to_string(--count);
+    if (const std::optional<std::size_t> version = table.with_role(Role::version)) {
+        after->values[*version] = entry.last_version();
     }
+    finder.add(table, nullptr, after, numbers);
+    return entry.base() == nullptr || finder.add(table, entry.base(), nullptr);
 }
 
 }  // namespace
 
+Written::Action Change::action() const {
+    return !entry->present() && written            ? Written::Action::removed
+           : entry->origin() == nullptr && written ? Written::Action::added
+                                                   : Written::Action::changed;
+}
+
+Record* Change::committed_record() {
+    if (!after && entry->present()) {
+        after = *entry->base();
+    }
+    return after ? &*after : nullptr;
+}
+
+bool Changes::stores_anything() const {
+    return std::ranges::any_of(aggregates, &Change::stores_anything);
+}
+
+std::vector<Written> Changes::written() const {
+    std::vector<Written> all;
+    for (const Change& change : aggregates) {
+        if (change.stores_anything()) {
+            all.push_back({change.action(), change.entry->table->name, change.entry->key});
+        }
+    }
+    return all;
+}
+
 Changes find_changes(Work& work) {
     Changes changes;
+    changes.aggregates.reserve(work.entries.size());
     for (Entry& entry : work.entries) {
-        if (entry.use == Use::edit || !entry.adjustments.empty()) {
+        if (entry.use() == Use::edit || !entry.adjustments.empty()) {
             changes.aggregates.push_back({&entry, entry.edited()});
         }
     }
-    changes.digest = content_digest(work, changes.aggregates);
-    std::vector<std::pair<RowWrite*, const Numbering*>> numbered;
+    changes.numbers = count_numbers(changes.aggregates);
+    std::vector<NumbersTaken> left = changes.numbers;
+    WriteFinder finder{work.user};
     for (Change& change : changes.aggregates) {
-        const Entry& entry = *change.entry;
-        const std::size_t root_write = changes.writes.size();
-        for (RowWrite& write : writes_of(change, work.user)) {
-            changes.writes.push_back(std::move(write));
-            change.written = true;
-        }
-        for (const Numbering& numbering : entry.numberings) {
-            numbered.emplace_back(&changes.writes[root_write], &numbering);
-        }
-        change.adjusted = !entry.adjustments.empty();
-        if (change.written || change.adjusted) {
-            const Written::Action action = !change.written                 ? Written::Action::changed
-                                           : !entry.present                ? Written::Action::removed
-                                           : !entry.base || entry.replaced ? Written::Action::added
-                                                                           : Written::Action::changed;
-            changes.written.push_back({action, entry.table->name, entry.key});
-        }
+        change.written = change.entry->use() == Use::edit && add_writes(finder, change, assign_numbers(change, left));
     }
-    add_numberings(changes, numbered);
+    changes.writes = std::move(finder).finish();
     return changes;
-}
-
-std::string series_setting(std::size_t index) {
-    return fmt::format("holdfast.series_{}", index);
 }
 
 }  // namespace holdfast::detail

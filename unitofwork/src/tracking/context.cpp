@@ -1,27 +1,15 @@
 #include "tracking/context.hpp"
 
-#include <holdfast/offline_locks/detail/protocol.hpp>
-#include "sql/checks.hpp"
-
 #include <fmt/core.h>
+#include <holdfast/offline_locks/detail/protocol.hpp>
+
+#include <utility>
 
 namespace holdfast::detail {
 
 std::vector<Statement> Core::chores() const {
     constexpr unsigned period = 256;
-    if (writes++ % period != 0) {
-        return {};
-    }
-    std::vector<Statement> statements = locks::sweep();
-    for (const std::string_view table : {"drafts", "receipts"}) {
-        statements.push_back({fmt::format("DELETE FROM holdfast.{0} WHERE ctid = ANY (ARRAY(SELECT ctid FROM "
-                                          "holdfast.{0} WHERE expires_at < now() "
-                                          "ORDER BY expires_at LIMIT 1000 FOR UPDATE SKIP LOCKED))",
-                                          table),
-                              {},
-                              false});
-    }
-    return statements;
+    return writes++ % period == 0 ? sweeps() : std::vector<Statement>{};
 }
 
 void Context::require_open() const {
@@ -38,15 +26,29 @@ void Context::require_open() const {
 void Context::fill_keys() {
     std::vector<RootObject> roots;
     for (const Entry& entry : work.entries) {
-        if (entry.present && entry.use == Use::edit && !entry.table->children.empty()) {
-            roots.push_back({entry.table, entry.object.get(), entry.base ? &*entry.base : nullptr});
+        if (entry.present() && entry.use() == Use::edit && !entry.table->children.empty()) {
+            roots.push_back({entry.table, entry.object(), entry.base()});
         }
     }
-    append(work.drawn, schema().keys().fill(roots, executor()));
+    schema->keys().fill(roots, executor(), work.drawn);
+}
+
+bool Context::follow_migrations() {
+    const Schema& now = core->schema->refresh(executor());
+    work.rebind(now);
+    return std::exchange(schema, &now) != &now;
 }
 
 Source source_within(SystemTransaction& transaction, Settings settings) {
     return {{std::shared_ptr<void>{}, &transaction}, nullptr, std::move(settings)};
+}
+
+Statement delete_expired(std::string_view table) {
+    return {fmt::format("DELETE FROM holdfast.{0} WHERE ctid = ANY (ARRAY(SELECT ctid FROM holdfast.{0} WHERE "
+                        "expires_at < now() ORDER BY expires_at LIMIT 1000 FOR UPDATE SKIP LOCKED))",
+                        table),
+            {},
+            false};
 }
 
 }  // namespace holdfast::detail

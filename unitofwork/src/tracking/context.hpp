@@ -1,14 +1,15 @@
 #pragma once
 
+#include "live_schema.hpp"
 #include "tracking/work.hpp"
 
 #include <holdfast/offline_locks/lock_manager.hpp>
 #include <holdfast/unitofwork/options.hpp>
-#include "schema.hpp"
 
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -21,32 +22,40 @@ class Replica;
 struct Core {
     DatabaseOptions options;
     std::shared_ptr<Pool> pool;
-    std::shared_ptr<const Schema> schema;
+    std::shared_ptr<const LiveSchema> schema;
     LockManager locks;
-    std::shared_ptr<Replica> replica;  ///< Null if there is none.
+    std::shared_ptr<Replica> replica;                ///< Null if there is none.
+    std::function<std::vector<Statement>()> sweeps;  ///< The statements that clear expired rows.
     mutable std::atomic<unsigned> writes{0};
 
-    /// Mostly nothing; now and then, the statements that clear expired rows. For `Batch::afterwards`.
+    /// Mostly nothing; now and then, the sweeps. For `Batch::afterwards`.
     std::vector<Statement> chores() const;
 };
 
 enum class Phase { open, suspended, committed, abandoned };
 
+/// A sending of the commit that got no answer, and what it would have stored.
+struct Doubt {
+    std::chrono::system_clock::time_point sent_at;
+    std::string digest;
+    std::vector<Written> written;
+};
+
 /// One business transaction in this process.
 struct Context {
     std::shared_ptr<const Core> core;
     Source source;
+    const Schema* schema = &core->schema->current();  ///< The one that the work points into.
     SystemTransaction* within = nullptr;
     Work work{};
     Phase phase = Phase::open;
-    std::size_t grants = 0;                  ///< How many times locks have been taken.
-    std::optional<std::string> unsettled{};  ///< The attempt at a commit that went out and got no answer.
-    std::string draft_writer{};              ///< Kept, so that a suspend whose answer was lost can be repeated.
+    std::size_t grants = 0;  ///< How many times locks have been taken.
+    std::string attempt{};   ///< The id of the commit's next sending, or of the one in doubt.
+    std::optional<Doubt> doubt{};
     std::vector<std::function<void(SystemTransaction&)>> during_commit{};
     std::vector<std::function<void()>> after_commit{};
     pid_t process = getpid();
 
-    const Schema& schema() const { return *core->schema; }
     Executor& executor() const { return *source.executor; }
 
     /// Throws `UsageError` if the transaction has ended.
@@ -55,11 +64,17 @@ struct Context {
     /// Draws the keys that new children lack.
     void fill_keys();
 
+    /// Moves the work onto the tables as they are defined now. Returns whether that is any different.
+    bool follow_migrations();
+
     /// An empty batch of Holdfast's own statements, at READ COMMITTED and with this transaction's settings.
     Batch batch() const { return {.options = {.settings = source.settings}, .keeps_session = true}; }
 };
 
 /// A source that works inside `transaction` without owning it.
 Source source_within(SystemTransaction& transaction, Settings settings = {});
+
+/// Deletes a bounded number of expired rows from one of Holdfast's own tables, skipping those that are locked.
+Statement delete_expired(std::string_view table);
 
 }  // namespace holdfast::detail

@@ -1,6 +1,6 @@
 #include "tracking/differences.hpp"
 
-#include "sql/checks.hpp"
+#include "sql/sameness.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -84,7 +84,7 @@ std::vector<Difference> differences(const Table& table, const Record* base, cons
          ++index) {
         const Column& column = table.columns[index];
         if (is_content(column) && !(same(column, base->values[index], mine->values[index]) &&
-                                    same(column, base->values[index], theirs->values[index]))) {
+                                    is_unchanged(column, base->values[index], theirs->values[index]))) {
             found.push_back(field_difference(table, index, *base, *mine, *theirs));
         }
     }

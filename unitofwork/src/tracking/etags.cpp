@@ -52,18 +52,15 @@ ETag make_etag(const Entry& entry) {
     const Table& table = *entry.table;
     const std::optional<std::size_t> version = table.with_role(Role::version);
     const std::string shown =
-        version && table.columns[*version].kind == Kind::integer ? entry.base->values[*version].value_or("") : "";
-    return ETag{shown + '-' + spell_state(table, *entry.base, false) +
-                (table.with_role(Role::counter) ? '.' + spell_state(table, *entry.base, true) : "")};
+        version && table.columns[*version].kind == Kind::integer ? entry.base()->values[*version].value_or("") : "";
+    return ETag{shown + '-' + spell_state(table, *entry.base(), false) +
+                (table.with_role(Role::counter) ? '.' + spell_state(table, *entry.base(), true) : "")};
 }
 
-bool matches_etag(const Entry& entry, const ETag& etag) {
-    const Columns compared = entry.compared(nullptr);
-    const ETag own = make_etag(entry);
-    return std::any_of(compared.begin(), compared.end(),
-                       [&](std::size_t column) { return entry.table->columns[column].role == Role::counter; })
-               ? own == etag
-               : without_counters(own) == without_counters(etag);
+void expect_etag(Entry& entry, const ETag& etag) {
+    if (const ETag own = make_etag(entry); own != etag) {
+        (without_counters(own) == without_counters(etag) ? entry.counters_etag : entry.stale_etag) = etag;
+    }
 }
 
 Value version_in(const ETag& etag) {

@@ -1,9 +1,6 @@
 #include "tracking/work.hpp"
 
 #include <holdfast/orm/detail/digest.hpp>
-#include "query/queries.hpp"
-#include "rows/objects.hpp"
-#include "sql/tuples.hpp"
 
 #include <algorithm>
 
@@ -16,50 +13,17 @@ std::string short_digest(const std::vector<std::string>& parts) {
 
 }  // namespace
 
-Columns Entry::compared(const Record* mine) const {
-    Columns columns = without(all_columns(*table), table->identity);
-    if (!whole) {
-        std::erase_if(columns, [&](std::size_t column) {
-            const bool changed = mine != nullptr && mine->values[column] != base->values[column];
-            return !contains(named, column) &&
-                   (use != Use::edit || (table->columns[column].role == Role::counter && !changed));
-        });
-    }
-    return columns;
-}
-
-std::optional<Record> Entry::edited() const {
-    if (!present || use != Use::edit) {
-        return std::nullopt;
-    }
-    Record record = extract(*table, object.get(), base && !replaced ? &*base : nullptr);
-    if ((!base || replaced) && key_of(*table, record) != key) {
-        throw_key_changed(*table, key);
-    }
-    return record;
-}
-
-std::pair<const Table*, std::string> Entry::lock_row(const Record& row) const {
-    if (const std::optional<Reference>& owner = table->lock_owner) {
-        if (std::optional<std::string> owner_key =
-                key_in(row.values, owner->columns, *owner->target, owner->target->identity)) {
-            return {owner->target, std::move(*owner_key)};
-        }
-    }
-    return {table, key};
-}
-
 Entry& Work::entry(const Table& table, const std::string& key) {
     if (Entry* found = find(table, key)) {
         return *found;
     }
-    Entry& added = entries.emplace_back(Entry{&table, key});
-    by_key_[&table].emplace(added.key, &added);
+    Entry& added = entries.emplace_back(table, key);
+    by_key_[table.index].emplace(added.key, &added);
     return added;
 }
 
 Entry* Work::find(const Table& table, const std::string& key) const {
-    const auto of_table = by_key_.find(&table);
+    const auto of_table = by_key_.find(table.index);
     if (of_table == by_key_.end()) {
         return nullptr;
     }
@@ -68,22 +32,30 @@ Entry* Work::find(const Table& table, const std::string& key) const {
 }
 
 void Work::track(TrackedQuery query) {
-    Statement statement;
-    std::string signature = query.query.yield.function == Function::rows
-                                ? select_sql(statement, *query.table, query.query, "")
-                                : yield_sql(statement, *query.table, query.query);
-    signature += *to_value(statement.parameters);
+    const Statement statement = select_answer(*query.table, query.query);
+    std::string signature = statement.sql + *to_value(statement.parameters);
     const auto [first, last] = queries.equal_range(signature);
     if (std::none_of(first, last, [&](const auto& earlier) { return earlier.second.answer == query.answer; })) {
         queries.emplace(std::move(signature), std::move(query));
     }
 }
 
-void Work::set_object(Entry& entry, Object object) {
-    if (entry.object) {
-        replaced_objects_.push_back(std::move(entry.object));
+void Work::rebind(const Schema& to) {
+    const auto move_over = [&](const Table*& table) {
+        table = table != nullptr ? &to.tables()[table->index] : nullptr;
+    };
+    for (Entry& one : entries) {
+        move_over(one.table);
     }
-    entry.object = std::move(object);
+    for (auto& [signature, query] : queries) {
+        move_over(query.table);
+    }
+    for (auto& [resource, claim] : locks) {
+        move_over(claim.table);
+    }
+    for (DrawnKey& key : drawn) {
+        move_over(key.table);
+    }
 }
 
 std::string owner_of_draft(const std::string& draft_id) {
@@ -92,15 +64,6 @@ std::string owner_of_draft(const std::string& draft_id) {
 
 std::string receipt_id_for(const std::string& user, const std::string& idempotency_key) {
     return short_digest({user, idempotency_key});
-}
-
-std::string resource_name(const Table& table, const std::string& key) {
-    return table.qualified + '/' + key;
-}
-
-Value version_of(const Table& table, const Record& record) {
-    const std::optional<std::size_t> column = table.with_role(Role::version);
-    return column ? respell(table.columns[*column], record.values[*column]) : std::nullopt;
 }
 
 }  // namespace holdfast::detail

@@ -2,10 +2,9 @@
 
 // The tracked state of a business transaction: what a draft stores, and what a commit is planned from.
 
-#include <holdfast/mappers/detail/query_description.hpp>
-#include <holdfast/unitofwork/business_transaction.hpp>
-#include "rows/key_blocks.hpp"
-#include "rows/record.hpp"
+#include "query/answers.hpp"
+#include "schema.hpp"
+#include "tracking/entry.hpp"
 
 #include <deque>
 #include <map>
@@ -17,52 +16,10 @@
 
 namespace holdfast::detail {
 
-struct Numbering {
-    std::size_t column;
-    std::string series;
-};
-
-/// All that is known of one aggregate. With neither `base` nor `present` nor `missed`, it has never been looked at.
-struct Entry {
-    const Table* table;
-    std::string key;
-    std::optional<Record> base{};     ///< The stored state, as loaded.
-    Object object{nullptr, nullptr};  ///< Stays when the aggregate is removed, since the user may hold it.
-    bool present = false;             ///< It exists from this transaction's point of view.
-    bool missed = false;              ///< It was found missing.
-    Use use = Use::none;              ///< `none` if it only came along with another.
-    bool whole = false;               ///< All of it is relied on, rather than `named`.
-    Columns named{};
-    bool replaced = false;   ///< It was removed, and another added under its key.
-    bool added = false;      ///< It came from `add`; this stays true after the commit.
-    Value former_version{};  ///< Of a row that others removed; adding it again counts on from there.
-    std::optional<ETag> stale_etag{};
-    std::vector<Adjustment> adjustments{};
-    std::vector<Numbering> numberings{};
-    std::size_t loaded_after_grants = 0;
-
-    bool known() const { return base || present || missed || use != Use::none; }
-
-    /// Whether the commit compares `base` with what is stored.
-    bool checked() const { return base && use != Use::none && !table->description->immutable; }
-
-    /// The root's columns to compare, given the edited state if there is one.
-    Columns compared(const Record* mine) const;
-
-    /// Whether the children are relied on.
-    bool covers_children() const { return whole || use == Use::edit; }
-
-    /// The edited state; empty unless it is present and open for editing.
-    std::optional<Record> edited() const;
-
-    /// The offline lock that stands for the aggregate when it is in the state `row`: its owner's table and key.
-    std::pair<const Table*, std::string> lock_row(const Record& row) const;
-};
-
 struct TrackedQuery {
     const Table* table;
     QueryDescription query;
-    std::vector<Value> answer;  ///< The rows' keys, or the one value.
+    Answer answer;
 };
 
 /// A lock that was taken or is wanted.
@@ -87,8 +44,12 @@ public:
     /// Repeats are dropped. Throws `UsageError` if the query names what is not mapped.
     void track(TrackedQuery query);
 
-    /// Keeps the object that this replaces alive, since the user may still hold it.
-    void set_object(Entry& entry, Object object);
+    /// Moves all that points into a schema over to this one, which is of the same model.
+    void rebind(const Schema& to);
+
+    /// Whether a draft of this work is stored, or may be.
+    bool has_draft() const noexcept { return revision || !draft_writer.empty(); }
+    bool has_idempotency_key() const noexcept { return receipt_id != owner; }
 
     std::string user;
     std::string draft_id;
@@ -96,6 +57,8 @@ public:
     std::string receipt_id;  ///< The owner, unless there is an idempotency key.
     Settings settings;
     std::optional<std::string> revision;  ///< Of the stored draft that this was resumed from.
+    std::string
+        draft_writer;  ///< Names this work's revisions, so that a suspend whose answer was lost can be repeated.
 
     std::deque<Entry> entries;
     std::multimap<std::string, TrackedQuery> queries;  ///< By their SQL and parameters.
@@ -105,15 +68,10 @@ public:
     std::vector<DrawnKey> drawn;
 
 private:
-    std::unordered_map<const Table*, std::unordered_map<std::string_view, Entry*>> by_key_;
-    std::vector<Object> replaced_objects_;
+    std::map<std::size_t, std::unordered_map<std::string_view, Entry*>> by_key_;  ///< By the table's index.
 };
 
 std::string owner_of_draft(const std::string& draft_id);
 std::string receipt_id_for(const std::string& user, const std::string& idempotency_key);
-std::string resource_name(const Table& table, const std::string& key);
-
-/// The value of the root's version column, if it has one.
-Value version_of(const Table& table, const Record& record);
 
 }  // namespace holdfast::detail

@@ -15,7 +15,7 @@ namespace holdfast {
 
 namespace detail {
 
-class Schema;
+class LiveSchema;
 
 /// Where loads go.
 struct Source {
@@ -43,7 +43,8 @@ Sink sink_into(std::vector<T>& objects) {
 /// Each load is one round trip and one snapshot. Every call can throw `Unavailable`, `ValueError` or `UsageError`.
 class Reader {
 public:
-    Reader(std::shared_ptr<const detail::Schema> schema, detail::Source source);
+    /// For Holdfast's own use.
+    Reader(std::shared_ptr<const detail::LiveSchema> schema, detail::Source source);
 
     /// Throws `NotFound`.
     template <class T>
@@ -115,7 +116,7 @@ private:
                 const std::function<void()>& drain) const;
     Value compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const;
 
-    std::shared_ptr<const detail::Schema> schema_;
+    std::shared_ptr<const detail::LiveSchema> schema_;
     detail::Source source_;
 };
 

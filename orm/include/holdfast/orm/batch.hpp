@@ -31,6 +31,7 @@ struct Batch {
     bool idempotent = false;     ///< Running it twice does no harm, so it may be sent again when the answer is lost.
     bool keeps_session = false;  ///< It runs no `SET`, so the connection's settings need no reset afterwards.
     std::vector<Statement> afterwards{};  ///< Chores for a second transaction in the same trip. They may be skipped.
+    bool unframed = false;                ///< For Holdfast's own use: it is one read, which needs no BEGIN and COMMIT.
 };
 
 /// Why a batch stopped.
@@ -50,6 +51,7 @@ struct Outcome {
 };
 
 /// Where statements run: a pool, which gives each batch a system transaction, or a system transaction that is open.
+/// Call its functions freely. Deriving from it is for Holdfast's own use.
 class Executor {
 public:
     virtual ~Executor() = default;

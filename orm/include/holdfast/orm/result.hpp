@@ -16,7 +16,7 @@ class Result {
 public:
     Result() = default;
 
-    /// Takes over a libpq result.
+    /// For Holdfast's own use: takes over a libpq result.
     explicit Result(pg_result* owned);
 
     std::size_t size() const noexcept { return rows_; }

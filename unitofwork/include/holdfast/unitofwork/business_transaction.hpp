@@ -45,7 +45,9 @@ using Untracked = typename WithoutTracking<T>::Type;
 /// successful `commit`, all but reading what is already loaded is a `UsageError`.
 class BusinessTransaction {
 public:
+    /// For Holdfast's own use.
     explicit BusinessTransaction(std::unique_ptr<detail::Context> context);
+
     BusinessTransaction(BusinessTransaction&& other) noexcept;
     BusinessTransaction& operator=(BusinessTransaction&& other) noexcept;
 
@@ -192,7 +194,7 @@ public:
     void relock() &;
 
     /// The locks held, as last heard from the server.
-    std::vector<Lock> locks() &;
+    std::vector<Lock> locks() const&;
 
     // Your own work at the commit.
 
@@ -220,7 +222,8 @@ public:
     /// Throws `Conflict` if the draft was suspended from elsewhere or discarded, or `AlreadyCommitted`.
     std::string suspend(const std::string& title = {}) &;
 
-    /// Deletes the draft, if there is one, and frees all locks. Throws `AlreadyCommitted` if it is too late.
+    /// Deletes the draft, if there is one, and frees all locks. Throws `AlreadyCommitted` if it is too late, and
+    /// `Conflict` if the draft was suspended from elsewhere meanwhile, whose newer work then stays.
     void abandon() &;
 
     // After a conflict.
@@ -230,13 +233,13 @@ public:
     std::vector<Clash> rebase() &;
 
     /// What still has to be resolved or accepted before the commit.
-    std::vector<Clash> clashes() &;
+    std::vector<Clash> clashes() const&;
 
     /// These two take a clash's id. They throw `NotFound` if it is not open, and `UsageError` for the wrong kind.
     void resolve(const std::string& clash, Resolution resolution) &;
     void accept(const std::string& clash) &;
 
-    const std::string& user() &;
+    const std::string& user() const&;
 
 private:
     template <class T, class M, class Owner>
@@ -258,7 +261,7 @@ private:
                        const std::string& series);
     std::vector<void*> opened(const std::type_info& type, bool added);
 
-    detail::Context& context();
+    detail::Context& context() const;
     detail::Context& open_context();
 
     std::unique_ptr<detail::Context> context_;

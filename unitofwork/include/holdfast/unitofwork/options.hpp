@@ -29,6 +29,10 @@ struct DatabaseOptions {
     std::chrono::milliseconds settle_time = std::chrono::seconds{10};
 
     ReplicaOptions replica{};
+
+    /// How long the record lasts of a commit with no draft and no idempotency key. A lost answer to such a commit can
+    /// be settled for this long.
+    std::chrono::seconds attempt_lifetime = std::chrono::hours{1};
 };
 
 struct BeginOptions {

@@ -33,4 +33,7 @@ enum class ArrayOf { elements, slices };
 /// The parts of an array literal. Throws `ValueError` if it is malformed, not based at 1 or made of the other kind.
 std::vector<Value> parse_array(std::string_view literal, ArrayOf parts = ArrayOf::elements);
 
+/// The fields of a `ROW` as the server prints it. Throws `ValueError` unless there are `width` of them.
+std::vector<Value> parse_row(std::string_view literal, std::size_t width);
+
 }  // namespace holdfast::detail

@@ -1,0 +1,63 @@
+#include "model/marks.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace holdfast::detail {
+namespace {
+
+// Partitions come and go, so of them only users' triggers count. same_mark is declared IMMUTABLE to be run when its
+// statement is planned, and calls a VOLATILE function to see the latest catalog.
+constexpr std::string_view marks_step = R"sql(
+CREATE FUNCTION holdfast.mark_of(relation regclass) RETURNS text LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN (SELECT left(encode(sha256(convert_to(ROW(c.oid, c.relkind, c.relrowsecurity, c.relispartition,
+        ARRAY(SELECT ROW(attname, atttypid, atttypmod, attnotnull, atthasdef, attidentity, attgenerated, attcollation)
+              FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
+        ARRAY(SELECT oid FROM pg_attrdef WHERE adrelid = c.oid ORDER BY 1),
+        ARRAY(SELECT g.oid FROM pg_trigger g WHERE g.tgrelid = c.oid AND NOT EXISTS (
+                  SELECT FROM pg_constraint k WHERE k.oid = g.tgconstraint AND k.conparentid <> 0) ORDER BY 1),
+        ARRAY(SELECT g.oid FROM pg_partition_tree(c.oid) p JOIN pg_trigger g ON g.tgrelid = p.relid
+              WHERE c.relkind = 'p' AND NOT g.tgisinternal AND g.tgparentid = 0 ORDER BY 1),
+        ARRAY(SELECT ROW(oid, xmin) FROM pg_rewrite WHERE ev_class = c.oid ORDER BY oid),
+        ARRAY(SELECT oid FROM pg_policy WHERE polrelid = c.oid ORDER BY 1),
+        ARRAY(SELECT ROW(indexrelid, indisvalid) FROM pg_index WHERE indrelid = c.oid AND (indisunique OR indisexclusion)
+              ORDER BY indexrelid),
+        ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid AND c.relkind = 'r' ORDER BY 1)
+        )::text, 'UTF8')), 'hex'), 16)
+    FROM pg_class c WHERE c.oid = relation);
+END $$;
+
+CREATE FUNCTION holdfast.require_mark(relation regclass, mark text) RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
+BEGIN
+    IF holdfast.mark_of(relation) IS DISTINCT FROM mark THEN
+        RAISE EXCEPTION 'the definition of % has changed', relation USING ERRCODE = 'HF002';
+    END IF;
+    RETURN true;
+END $$;
+
+CREATE FUNCTION holdfast.same_mark(relation regclass, mark text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN holdfast.require_mark(relation, mark);
+END $$;
+)sql";
+
+constexpr std::array mappers_steps{SchemaStep{1, marks_step}};
+
+}  // namespace
+
+SchemaPart marks_schema() {
+    return {"mappers", mappers_steps};
+}
+
+std::string same_mark_sql(const Table& table) {
+    return fmt::format("holdfast.same_mark({}, {})", sql_literal(table.quoted), sql_literal(table.mark));
+}
+
+bool is_changed_mark(const Failure& failure) {
+    return failure.facts.sqlstate == "HF002";
+}
+
+}  // namespace holdfast::detail

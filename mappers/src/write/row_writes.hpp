@@ -1,0 +1,76 @@
+#pragma once
+
+#include "rows/record.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// In the order that is taken when no constraint says otherwise: it frees keys before they are used again.
+enum class Verb { remove, update, insert };
+
+/// What a column is set to.
+enum class Fill {
+    value,           ///< Its value in the record.
+    clock,           ///< The server's time.
+    null,            ///< NULL, for a while.
+    spare_position,  ///< A position above `argument` and above all that its siblings have, for a while.
+    number,          ///< The last number taken of the commit's series `argument`, less its value in the record.
+};
+
+struct Assignment {
+    std::size_t column;
+    Fill fill = Fill::value;
+    std::int64_t argument = 0;
+
+    bool takes_value() const { return fill == Fill::value || fill == Fill::number; }
+
+    friend auto operator<=>(const Assignment&, const Assignment&) = default;
+};
+
+using Assignments = std::vector<Assignment>;
+
+struct RowWrite {
+    const Table* table;
+    Verb verb;
+    const Record* before;  ///< Null for an insert.
+    Record* after;         ///< Null for a removal. Takes what is read back.
+    std::shared_ptr<const Assignments> assignments;
+
+    const Record& row() const { return after != nullptr ? *after : *before; }
+};
+
+/// Gathers the writes of one user's aggregates. Rows that are written alike share one list of assignments.
+class WriteFinder {
+public:
+    explicit WriteFinder(std::string user) : user_{std::move(user)} {}
+
+    /// Adds what turns the aggregate `before` into `after`, either of which may be null, and tells whether anything
+    /// does. If so, the root's write comes first and moves the version on from `after`'s. `numbers` are further
+    /// assignments for the root. Throws `UsageError` for a repeated key, and `ValueError` for text that is too long.
+    bool add(const Table& root, const Record* before, Record* after, std::span<const Assignment> numbers = {});
+
+    std::vector<RowWrite> finish() && { return std::move(writes_); }
+
+private:
+    void add_row(const Table& table, const Record* before, Record* after, std::span<const Assignment> numbers);
+    void add_collection(const Table& table, const std::vector<Record>& before, std::vector<Record>* after);
+    void assign_values(const RowWrite& write, std::span<const Assignment> numbers);
+    void stamp(RowWrite& write);
+
+    std::string user_;
+    std::vector<RowWrite> writes_;
+    Assignments assignments_;  ///< Of the row at hand.
+    std::map<Assignments, std::shared_ptr<const Assignments>> shared_;
+};
+
+/// Groups writes of one table and verb by the columns that they set, and how.
+std::vector<std::vector<RowWrite>> group_alike(std::vector<RowWrite> writes);
+
+}  // namespace holdfast::detail

@@ -1,0 +1,104 @@
+#include "write/write_sql.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast::detail {
+namespace {
+
+std::string assigned_sql(const Assignment& assignment, Verb verb, const Tuples& tuples) {
+    const Table& table = tuples.table;
+    const Column& column = table.columns[assignment.column];
+    switch (assignment.fill) {
+        case Fill::value:
+            return tuples.terms({assignment.column}).front();
+        case Fill::number:
+            return fmt::format("current_setting('{}')::int8 - {}", series_setting(assignment.argument),
+                               tuples.terms({assignment.column}).front());
+        case Fill::clock:
+            return column.role == Role::version && verb == Verb::update
+                       ? fmt::format("greatest({}, t.{} + interval '1 microsecond')", clock_sql(column), column.quoted)
+                       : std::string{clock_sql(column)};
+        case Fill::spare_position:
+            return fmt::format("(SELECT greatest(max(s.{}), {}) + 1 FROM {} WHERE {})", column.quoted,
+                               assignment.argument, row_source(table, "s"),
+                               columns_equal(table, table.link(), "s", column_terms(table, table.link(), "t")));
+        case Fill::null:
+            break;
+    }
+    return "NULL";
+}
+
+}  // namespace
+
+std::string series_setting(std::int64_t index) {
+    return fmt::format("holdfast.series_{}", index);
+}
+
+std::string_view clock_sql(const Column& column) {
+    return column.kind == Kind::timestamp ? "clock_timestamp()" : "(clock_timestamp() AT TIME ZONE 'UTC')";
+}
+
+Columns sent_columns(const RowWrite& write) {
+    Columns sent = write.table->identity;
+    for (const Assignment& assignment : *write.assignments) {
+        if (assignment.takes_value() && !contains(sent, assignment.column)) {
+            sent.push_back(assignment.column);
+        }
+    }
+    return sent;
+}
+
+Columns returned_columns(const RowWrite& write) {
+    const Table& table = *write.table;
+    Columns returned;
+    for (std::size_t index = 0; write.after != nullptr && index < table.columns.size(); ++index) {
+        const Column& column = table.columns[index];
+        const auto assigned = std::ranges::find(*write.assignments, index, &Assignment::column);
+        if (assigned == write.assignments->end() ? column.computed || write.verb == Verb::insert
+            : assigned->fill == Fill::value      ? !column.stored_as_sent
+                                                 : assigned->fill == Fill::clock || assigned->fill == Fill::number) {
+            returned.push_back(index);
+        }
+    }
+    return returned;
+}
+
+std::string write_sql(const RowWrite& shape, const Tuples& tuples, const std::string& condition,
+                      const std::string& more) {
+    const Table& table = *shape.table;
+    Columns columns;
+    Terms values;
+    for (const Assignment& assignment : *shape.assignments) {
+        columns.push_back(assignment.column);
+        values.push_back(assigned_sql(assignment, shape.verb, tuples));
+    }
+    const std::string from = more.empty() ? tuples.relation() : listed({tuples.relation(), more});
+    if (shape.verb == Verb::insert) {
+        return fmt::format("INSERT INTO {} AS t ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM {} WHERE {}", table.quoted,
+                           column_list(table, columns, ""), listed(values), from, condition);
+    }
+    const std::string rows = fmt::format("{} WHERE {} AND {}", from, tuples.same_key(), condition);
+    return shape.verb == Verb::remove ? fmt::format("DELETE FROM {} USING {}", row_source(table, "t"), rows)
+                                      : fmt::format("UPDATE {} SET ({}) = ROW({}) FROM {}", row_source(table, "t"),
+                                                    column_list(table, columns, ""), listed(values), rows);
+}
+
+std::string returning(const std::string& write, const Table& table, const Columns& returned) {
+    return returned.empty() ? write
+                            : fmt::format("{} RETURNING {}", write, column_list(table, table.identity + returned, "t"));
+}
+
+std::string counted(const std::string& write, const Tuples& tuples, const Columns& returned, std::string_view reason) {
+    if (returned.empty()) {
+        return fmt::format("WITH w AS ({} RETURNING 1) {}", write, tuples.refuse_unless_as_many("w", reason));
+    }
+    return fmt::format(
+        "WITH w AS ({}) SELECT * FROM w UNION ALL SELECT {} FROM w HAVING CASE WHEN count(*) <> {} THEN "
+        "holdfast.refuse('{}') END",
+        returning(write, tuples.table, returned), listed(Terms(tuples.table.identity.size() + returned.size(), "NULL")),
+        tuples.count(), reason);
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,57 @@
+#include "commit/checks.hpp"
+
+#include "merge/conflicts.hpp"
+
+namespace holdfast::detail {
+namespace {
+
+void add_checks(Steps& steps, std::vector<Statement> statements) {
+    for (Statement& statement : statements) {
+        steps.push_back({std::move(statement), explain_stale});
+    }
+}
+
+}  // namespace
+
+void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* writes) {
+    if (demands.outdated_etag) {
+        add_checks(steps, {{"SELECT holdfast.refuse('an ETag does not match')"}});
+    }
+    const RowDemand* first = nullptr;
+    std::vector<const Record*> run;
+    const auto end_run = [&] {
+        if (!run.empty()) {
+            const RowLock lock = writes != nullptr ? first->lock : RowLock::none;
+            add_checks(steps, first->must_exist ? expect_rows(*first->table, run, first->compared, lock)
+                                                : hold_rows(*first->table, run, lock));
+            run.clear();
+        }
+    };
+    for (const auto& [place, row] : demands.rows) {
+        if (std::optional<Step> write = writes != nullptr ? writes->early_step(row) : std::nullopt) {
+            end_run();
+            steps.push_back(std::move(*write));
+            continue;
+        }
+        if (run.empty() || !row.alike(*first)) {
+            end_run();
+            first = &row;
+        }
+        run.push_back(row.record);
+    }
+    end_run();
+}
+
+void add_checks_after_locks(Steps& steps, const Work& work, const Demands& demands) {
+    for (const auto& [index, rows] : demands.with_children) {
+        add_checks(steps, expect_children(*rows.first, rows.second));
+    }
+    for (const auto& [index, rows] : demands.missing) {
+        add_checks(steps, expect_missing(*rows.first, rows.second));
+    }
+    for (const auto& [signature, query] : work.queries) {
+        steps.push_back({expect_answer(*query.table, query.query, query.answer), explain_stale});
+    }
+}
+
+}  // namespace holdfast::detail

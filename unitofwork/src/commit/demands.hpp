@@ -1,0 +1,54 @@
+#pragma once
+
+#include "locks/gates.hpp"
+#include "locks/locking.hpp"
+#include "sql/checks.hpp"
+#include "tracking/changes.hpp"
+
+#include <deque>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// A root row to lock, and what to check of it.
+struct RowDemand {
+    const Table* table;
+    const Record* record = nullptr;
+    RowLock lock = RowLock::none;
+    bool must_exist = false;
+    Columns compared{};
+
+    bool alike(const RowDemand& other) const {
+        return table == other.table && lock == other.lock && must_exist == other.must_exist &&
+               compared == other.compared;
+    }
+};
+
+/// Everything that a commit has to hold still and compare. It points into what it was made from.
+class Demands {
+public:
+    /// Rows by their table's index.
+    using RowsByTable = std::map<std::size_t, std::pair<const Table*, std::vector<const Record*>>>;
+
+    Demands(const Work& work, const Changes& changes, const std::vector<LockRow>& written_locks);
+
+    Gates gates;
+
+    /// By table and key, which is the one order in which all processes lock rows.
+    std::map<std::tuple<std::string_view, std::string_view, std::size_t>, RowDemand> rows;
+
+    RowsByTable with_children;
+    RowsByTable missing;
+    bool outdated_etag = false;
+
+private:
+    void add(const Entry& entry, const Change* change);
+    RowDemand& lock(const Table& table, const std::string& key, RowLock lock, const Record* base);
+
+    std::deque<Record> key_records_;
+};
+
+}  // namespace holdfast::detail

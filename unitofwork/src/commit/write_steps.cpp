@@ -1,0 +1,62 @@
+#include "commit/write_steps.hpp"
+
+#include "merge/conflicts.hpp"
+#include "write/writes.hpp"
+
+#include <algorithm>
+#include <memory>
+
+namespace holdfast::detail {
+namespace {
+
+/// `checks` says that the statement is also the check of its row.
+Step step_of(PlannedWrite planned, bool checks) {
+    const auto write = std::make_shared<const WriteStep>(std::move(planned.step));
+    const auto explain = [write, checks](const Setback& setback) {
+        if (checks && is_refusal(setback.failure)) {
+            return explain_stale(setback);
+        }
+        // A late write would not have been reached with stale data, which is the more useful thing to be told.
+        if (const std::string& state = setback.failure.facts.sqlstate;
+            checks && (state.starts_with("22") || state.starts_with("23"))) {
+            throw_if_stale(setback.context, setback.changes, false);
+        }
+        throw_write_failure(*write, setback.failure, setback.context.executor());
+    };
+    return {std::move(planned.statement), explain,
+            [write](Changes&, const Result& result) { read_back(*write, result); }};
+}
+
+}  // namespace
+
+WriteTiming::WriteTiming(const Changes& changes, const Demands& demands) : changes_{&changes} {
+    constexpr std::size_t most_rows = 32;  // more are quicker locked together and written together
+    if (demands.rows.size() > most_rows || demands.gates.closes_any() ||
+        !std::ranges::all_of(changes.writes, [](const RowWrite& write) { return write.table->plain; })) {
+        return;
+    }
+    for (const RowWrite& write : changes.writes) {
+        if (write.table->parent == nullptr && stands_alone(write) &&
+            std::ranges::any_of(demands.rows, [&](const auto& row) { return row.second.record == write.before; })) {
+            early_.push_back(&write);
+        }
+    }
+}
+
+std::optional<Step> WriteTiming::early_step(const RowDemand& row) const {
+    const auto write = std::ranges::find(early_, row.record, &RowWrite::before);
+    return write == early_.end() ? std::nullopt
+                                 : std::optional{step_of(plan_checking_write(**write, row.compared), true)};
+}
+
+void WriteTiming::add_late_steps(Steps& steps) const {
+    std::vector<RowWrite> late;
+    late.reserve(changes_->writes.size());
+    std::ranges::copy_if(changes_->writes, std::back_inserter(late),
+                         [&](const RowWrite& write) { return std::ranges::count(early_, &write) == 0; });
+    for (PlannedWrite& planned : plan_writes(std::move(late))) {
+        steps.push_back(step_of(std::move(planned), false));
+    }
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,107 @@
+#include "counters/adjustments.hpp"
+
+#include "sql/tuples.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast::detail {
+namespace {
+
+/// One adjustment of a commit.
+struct Counter {
+    const Entry* entry;
+    std::size_t column;
+
+    /// The statement has the row's key first, and then `more`. `text` gets the key, the column and the next parameter's
+    /// number.
+    template <class Text>
+    Statement statement(std::string_view purpose, std::vector<Value> more, const Text& text) const {
+        const Table& table = *entry->table;
+        Statement made = over_rows(
+            table, Shape{purpose}.add(column), KeyRecords{table, {&entry->key, 1}}.rows(), table.identity,
+            [&](const Tuples& key) { return text(key, table.columns[column].quoted, table.identity.size() + 1); });
+        append(made.parameters, std::move(more));
+        return made;
+    }
+
+    [[noreturn]] void throw_failure(const Failure& failure, bool checks_bounds) const {
+        const std::string& state = failure.facts.sqlstate;
+        if (!is_refusal(failure) && !state.starts_with("22") && !state.starts_with("23")) {
+            std::rethrow_exception(failure.error);
+        }
+        ErrorFacts facts =
+            checks_bounds ? ErrorFacts{.sqlstate = "23514", .server_message = "it is NULL or would leave its bounds"}
+                          : failure.facts;
+        facts.table = entry->table->name;
+        facts.column = entry->table->columns[column].name;
+        facts.key = entry->key;
+        const std::string attempt = fmt::format("Cannot adjust {}.{} of row {}", facts.table, facts.column, facts.key);
+        if (!checks_bounds && is_refusal(failure)) {
+            throw DatabaseError{
+                attempt + ": the write affected no row, so all was rolled back. Look for a trigger that skips it.",
+                facts};
+        }
+        throw ConstraintViolation{fmt::format("{}: {}. Adjust it by less.", attempt, facts.server_message), facts};
+    }
+};
+
+std::string adjust_sql(const Tuples& key, const std::string& column, std::size_t parameter) {
+    return fmt::format(
+        "WITH w AS (UPDATE {0} SET {1} = t.{1} + ${2}::numeric FROM {3} WHERE {4} RETURNING t.{1} AS v) "
+        "SELECT max(v), CASE WHEN count(*) = 0 THEN holdfast.refuse('a write passed a row by') END FROM w",
+        row_source(key.table, "t"), column, parameter, key.relation(), key.same_key());
+}
+
+std::string bounds_sql(const Tuples& key, const std::string& column, std::size_t parameter) {
+    return fmt::format(
+        "SELECT holdfast.refuse('a counter is out of bounds') FROM {0}, {1} WHERE {2} HAVING bool_and(t.{3} BETWEEN "
+        "coalesce(${4}::numeric, t.{3}) AND coalesce(${5}::numeric, t.{3})) IS NOT TRUE",
+        row_source(key.table, "t"), key.relation(), key.same_key(), column, parameter, parameter + 1);
+}
+
+void add_steps_for(Steps& steps, std::size_t change, const Entry& entry, const Adjustment& adjustment) {
+    const Counter counter{&entry, entry.table->named(adjustment.column).value()};
+    steps.push_back({counter.statement("adjust", {to_value(adjustment.difference)}, adjust_sql),
+                     [counter](const Setback& setback) { counter.throw_failure(setback.failure, false); },
+                     [change, column = counter.column](Changes& changes, const Result& result) {
+                         if (Record* record = changes.aggregates[change].committed_record()) {
+                             record->values[column] = result.cell(0, 0);
+                         }
+                     }});
+    if (const auto& [at_least, at_most] = adjustment.bounds;
+        at_least || at_most || entry.table->columns[counter.column].catalog.nullable) {
+        steps.push_back({counter.statement("bounds", {to_value(at_least), to_value(at_most)}, bounds_sql),
+                         [counter](const Setback& setback) { counter.throw_failure(setback.failure, true); }});
+    }
+}
+
+}  // namespace
+
+void add_adjustment(Entry& entry, const Adjustment& adjustment) {
+    auto own = std::find_if(entry.adjustments.begin(), entry.adjustments.end(),
+                            [&](const Adjustment& one) { return one.column == adjustment.column; });
+    if (own == entry.adjustments.end()) {
+        own = entry.adjustments.insert(own, {adjustment.column});
+    }
+    own->difference += adjustment.difference;
+    const auto& [at_least, at_most] = adjustment.bounds;
+    if (at_least) {
+        own->bounds.at_least = std::max(*at_least, own->bounds.at_least.value_or(*at_least));
+    }
+    if (at_most) {
+        own->bounds.at_most = std::min(*at_most, own->bounds.at_most.value_or(*at_most));
+    }
+}
+
+void add_adjustment_steps(Steps& steps, const Changes& changes) {
+    for (std::size_t change = 0; change < changes.aggregates.size(); ++change) {
+        const Entry& entry = *changes.aggregates[change].entry;
+        for (const Adjustment& adjustment : entry.adjustments) {
+            add_steps_for(steps, change, entry, adjustment);
+        }
+    }
+}
+
+}  // namespace holdfast::detail

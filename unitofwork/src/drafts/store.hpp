@@ -1,0 +1,50 @@
+#pragma once
+
+// All the SQL on holdfast.drafts. A transaction's own draft is the revision that it resumed, or any that it wrote.
+
+#include "tracking/work.hpp"
+
+#include <holdfast/unitofwork/drafts.hpp>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast::detail::drafts {
+
+struct StoredDraft {
+    std::string revision;
+    int format;
+    std::string_view content;  ///< It points into the result.
+    bool damaged;
+};
+
+/// Aborts the batch if another revision than the work's own is stored, or if the one it resumed is gone.
+Statement write(const Work& work, const std::string& title, int format, std::string content,
+                std::chrono::seconds lifetime);
+
+/// Aborts the batch unless the user has this draft. The first result is for `read`.
+std::vector<Statement> open(const Work& work);
+std::optional<StoredDraft> read(const Result& result);
+
+/// These abort the batch like `write`. The first deletes the draft.
+Statement consume(const Work& work);
+Statement expect_own(const Work& work);
+
+/// The client's form of that check, on the result of `select_revision`.
+Statement select_revision(const Work& work);
+bool is_own(const Work& work, const std::optional<std::string>& stored_revision);
+
+Statement delete_own(const Work& work);
+
+/// Aborts the batch if a revision is stored other than `revision`, which may be none.
+Statement refuse_other_than(const std::string& id, const std::optional<std::string>& revision);
+
+Statement select_all(const std::optional<std::string>& user);
+std::vector<Draft> read_all(const Result& result);
+Statement select_owner(const std::string& id);
+Statement delete_any(const std::string& id);
+Statement sweep();
+
+}  // namespace holdfast::detail::drafts

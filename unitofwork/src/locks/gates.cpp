@@ -1,0 +1,46 @@
+#include "locks/gates.hpp"
+
+#include "model/marks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace holdfast::detail {
+
+bool Gates::closes_any() const {
+    return std::ranges::any_of(roots_, [](const auto& root) { return root.second.closes; });
+}
+
+Statement Gates::take() const {
+    Shape shape{"gates"};
+    for (const auto& [index, need] : roots_) {
+        shape.add(index, need.closes);
+    }
+    return {roots_.begin()->second.root->texts.find(shape, [&] { return text(); })};
+}
+
+std::string Gates::text() const {
+    std::map<Gate, bool> closed;
+    std::string marks;
+    for (const auto& [index, need] : roots_) {
+        for (const Gate& gate : need.root->gates) {
+            closed[gate] = closed[gate] || need.closes;
+        }
+        for (const Table* table : need.root->family()) {
+            marks.append(marks.empty() ? " WHERE " : " AND ").append(same_mark_sql(*table));
+        }
+    }
+    std::string text = fmt::format("SELECT set_config('{}', 'on', true)", own_writes_setting);
+    for (const auto& [gate, closes] : closed) {
+        text += fmt::format(", pg_advisory_xact_lock{}({}, '{}'::oid::int4)", closes ? "" : "_shared", gate_class,
+                            gate.oid);
+    }
+    return text + marks;
+}
+
+Statement end_own_writes() {
+    return {fmt::format("SELECT set_config('{}', 'off', true)", own_writes_setting)};
+}
+
+}  // namespace holdfast::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "model/table.hpp"
+
+#include <holdfast/orm/statement.hpp>
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+namespace holdfast::detail {
+
+/// The first half of a gate's advisory lock; the table's OID is the second.
+inline constexpr std::int32_t gate_class = 0x48464754;
+
+/// The setting that is 'on' while Holdfast's own statements write, so that the guard trigger lets them pass.
+inline constexpr std::string_view own_writes_setting = "holdfast.writing";
+
+/// The gates that one system transaction needs. Writers of a table share its gate, and whoever needs the table to
+/// hold still closes it.
+class Gates {
+public:
+    void pass(const Table& root) { roots_.try_emplace(root.index, Need{&root, false}); }
+    void close(const Table& root) { roots_.insert_or_assign(root.index, Need{&root, true}); }
+
+    bool empty() const noexcept { return roots_.empty(); }
+    bool closes_any() const;
+
+    /// Takes each gate once, in one order, and marks what follows as Holdfast's own writes. It also checks the tables'
+    /// marks, since a gate is known by an OID from the catalog. There must be a gate.
+    Statement take() const;
+
+private:
+    struct Need {
+        const Table* root;
+        bool closes;
+    };
+
+    std::string text() const;
+
+    std::map<std::size_t, Need> roots_;
+};
+
+/// What follows is the user's own SQL.
+Statement end_own_writes();
+
+}  // namespace holdfast::detail

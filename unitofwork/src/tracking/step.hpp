@@ -1,0 +1,42 @@
+#pragma once
+
+#include "tracking/changes.hpp"
+#include "tracking/context.hpp"
+
+#include <holdfast/orm/detail/refusal.hpp>
+
+#include <functional>
+#include <vector>
+
+namespace holdfast::detail {
+
+/// The failure of a step, with all that can help to explain it.
+struct Setback {
+    Context& context;
+    const Changes& changes;
+    const Failure& failure;
+    bool last_try;
+
+    /// For a step that only has something to say when its own check fails.
+    void rethrow_unless_refusal() const {
+        if (!is_refusal(failure)) {
+            std::rethrow_exception(failure.error);
+        }
+    }
+};
+
+/// One statement of a commit. A feature takes part in commits by adding steps to the plan.
+struct Step {
+    Statement statement;
+
+    /// Throws the error that the statement's failure means. It returns if the cause has gone since, and the commit is
+    /// then sent again. If it is empty, the server's error is thrown.
+    std::function<void(const Setback&)> explain{};
+
+    /// Takes in the statement's result, once the commit is confirmed.
+    std::function<void(Changes&, const Result&)> read_back{};
+};
+
+using Steps = std::vector<Step>;
+
+}  // namespace holdfast::detail
