@@ -1,5 +1,8 @@
 #include "model/catalog.hpp"
 
+#include "model/catalog_rows.hpp"
+#include "model/lists.hpp"
+
 #include <fmt/core.h>
 
 namespace holdfast::detail {
@@ -53,13 +56,6 @@ JOIN pg_type e ON e.oid = CASE WHEN t.typcategory = 'A' THEN coalesce(re.base, t
 LEFT JOIN pg_collation l ON l.oid = c.attcollation
 ORDER BY a.n, c.attnum)";
 
-constexpr std::string_view uniques_sql = R"(
-SELECT a.n, c.relname, {}, i.indisprimary, NOT i.indimmediate, coalesce(k.condeferred, false)
-FROM asked a JOIN pg_index i ON i.indrelid = a.oid JOIN pg_class c ON c.oid = i.indexrelid
-LEFT JOIN pg_constraint k ON k.conindid = i.indexrelid AND k.contype IN ('p', 'u')
-WHERE i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
-ORDER BY a.n, i.indisprimary DESC, c.relname)";
-
 constexpr std::string_view sources_sql = R"(,
 under AS (
     SELECT n, oid FROM asked
@@ -69,44 +65,6 @@ under AS (
     JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = w.oid AND d.refclassid = 'pg_class'::regclass)
 SELECT u.n, s.nspname, c.relname, c.oid FROM under u JOIN pg_class c ON c.oid = u.oid JOIN pg_namespace s ON s.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'm'))";
-
-constexpr std::string_view foreign_keys_sql = R"(
-SELECT k.conname, s.nspname, c.relname, {}, ts.nspname, t.relname, {}, k.confdeltype, k.confupdtype, k.condeferrable, k.condeferred
-FROM pg_constraint k
-JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace s ON s.oid = c.relnamespace
-JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace ts ON ts.oid = t.relnamespace
-WHERE k.contype = 'f' AND k.conparentid = 0
-ORDER BY s.nspname, c.relname, k.conname)";
-
-std::string column_names_sql(std::string_view table, std::string_view numbers) {
-    return fmt::format(
-        "ARRAY(SELECT attname FROM unnest({}) WITH ORDINALITY x(number, place) "
-        "JOIN pg_attribute ON attrelid = {} AND attnum = x.number ORDER BY x.place)",
-        numbers, table);
-}
-
-/// Reads one row from left to right.
-class CatalogRow {
-public:
-    CatalogRow(const Result& result, std::size_t row) : result_{&result}, row_{row} {}
-
-    template <class T = std::string>
-    T next() {
-        return result_->get<T>(row_, column_++);
-    }
-    char letter() { return next().front(); }
-    bool flag() { return next<bool>(); }
-    std::vector<std::string> names() { return next<std::vector<std::string>>(); }
-    TableName table() {
-        const std::string schema = next();
-        return {schema, next()};
-    }
-
-private:
-    const Result* result_;
-    std::size_t row_;
-    std::size_t column_ = 0;
-};
 
 CatalogColumn read_column(CatalogRow& row) {
     return {
@@ -122,6 +80,8 @@ CatalogColumn read_column(CatalogRow& row) {
         .max_length = row.next<std::optional<std::size_t>>()};
 }
 
+}  // namespace
+
 Statement about(const std::vector<TableName>& names, std::string_view query) {
     std::vector<std::string> quoted;
     quoted.reserve(names.size());
@@ -130,8 +90,6 @@ Statement about(const std::vector<TableName>& names, std::string_view query) {
     }
     return {fmt::format("{}{}", asked_tables, query), {to_value(quoted)}, false};
 }
-
-}  // namespace
 
 std::string sql_literal(std::string_view text) {
     std::string literal = text.find('\\') == std::string_view::npos ? "'" : "E'";
@@ -158,17 +116,14 @@ std::string quote_table(const TableName& name) {
 
 Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Marks marks) {
     const auto about_tables = [&](std::string_view query) { return about(names, query); };
+    std::vector<Statement> statements{
+        about_tables(fmt::format(tables_sql, marks == Marks::with ? "holdfast.mark_of(c.oid)" : "''")),
+        about_tables(columns_sql), about_tables(sources_sql)};
+    const std::size_t first_of_keys = statements.size();
+    append(statements, key_queries(names));
     // The planner's guesses for recursive queries are so high that it would spend a second compiling them.
     const std::vector<Result> results = executor.run(
-        {.statements = {about_tables(fmt::format(tables_sql, marks == Marks::with ? "holdfast.mark_of(c.oid)" : "''")),
-                        about_tables(columns_sql),
-                        about_tables(fmt::format(
-                            uniques_sql, column_names_sql("i.indrelid", "(i.indkey::int2[])[0:i.indnkeyatts - 1]"))),
-                        about_tables(sources_sql),
-                        {fmt::format(foreign_keys_sql, column_names_sql("k.conrelid", "k.conkey"),
-                                     column_names_sql("k.confrelid", "k.confkey")),
-                         {},
-                         false}},
+        {.statements = std::move(statements),
          .options = {.isolation = Isolation::repeatable_read, .read_only = true, .settings = {{"jit", "off"}}},
          .keeps_session = true});
 
@@ -196,16 +151,9 @@ Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Ma
     };
     for_each_row(results[1], [](CatalogTable& table, CatalogRow& row) { table.columns.push_back(read_column(row)); });
     for_each_row(results[2], [](CatalogTable& table, CatalogRow& row) {
-        table.uniques.push_back({row.next(), row.names(), row.flag(), row.flag(), row.flag()});
-    });
-    for_each_row(results[3], [](CatalogTable& table, CatalogRow& row) {
         table.sources.push_back({row.table(), row.next<std::uint32_t>()});
     });
-    for (std::size_t index = 0; index < results[4].size(); ++index) {
-        CatalogRow row{results[4], index};
-        catalog.foreign_keys.push_back({row.next(), row.table(), row.names(), row.table(), row.names(), row.letter(),
-                                        row.letter(), row.flag(), row.flag()});
-    }
+    read_keys(std::span{results}.subspan(first_of_keys), catalog);
     return catalog;
 }
 

@@ -2,6 +2,7 @@
 
 #include <holdfast/mappers/names.hpp>
 #include <holdfast/orm/batch.hpp>
+#include "model/catalog_keys.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -32,15 +33,6 @@ struct CatalogColumn {
     std::optional<std::size_t> max_length;
 };
 
-/// A unique index on plain columns, for all rows.
-struct CatalogUnique {
-    std::string name;
-    std::vector<std::string> columns;
-    bool primary = false;
-    bool deferrable = false;
-    bool deferred = false;
-};
-
 struct CatalogSource {
     TableName name;
     std::uint32_t oid = 0;
@@ -59,18 +51,6 @@ struct CatalogTable {
     std::vector<CatalogColumn> columns;
     std::vector<CatalogUnique> uniques;
     std::vector<CatalogSource> sources;  ///< The table itself, or those under a view.
-};
-
-struct CatalogForeignKey {
-    std::string name;
-    TableName table;
-    std::vector<std::string> columns;
-    TableName target;
-    std::vector<std::string> target_columns;
-    char on_delete;  ///< `pg_constraint.confdeltype`.
-    char on_update;
-    bool deferrable;
-    bool deferred;
 };
 
 struct Catalog {
