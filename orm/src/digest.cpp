@@ -4,7 +4,6 @@
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <unistd.h>
-#include <boost/algorithm/hex.hpp>
 
 #include <array>
 #include <span>
@@ -14,7 +13,9 @@ namespace {
 
 std::string in_hex(std::span<const unsigned char> bytes) {
     std::string text(2 * bytes.size(), '0');
-    boost::algorithm::hex_lower(bytes.begin(), bytes.end(), text.begin());
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        text[index] = "0123456789abcdef"[index % 2 == 0 ? bytes[index / 2] >> 4U : bytes[index / 2] & 0xfU];
+    }
     return text;
 }
 

@@ -134,9 +134,10 @@ Pool::Pool(std::string url, PoolOptions options)
 Pool::~Pool() = default;
 
 BorrowedConnection Pool::borrow() {
-    std::function<void(Connection*)> give_back = [shared = shared_, borrower = getpid()](Connection* connection) {
+    std::function<void(Connection*)> give_back = [shared = shared_,
+                                                  borrower = detail::this_process()](Connection* connection) {
         // A loan that a fork copied is still the parent's.
-        if (borrower == getpid()) {
+        if (borrower == detail::this_process()) {
             shared->give_back(std::unique_ptr<Connection>{connection});
         }
     };

@@ -225,7 +225,7 @@ Record extract(const Table& table, const void* object, const Record* base) {
 }
 
 std::string key_of_object(const Table& table, const void* object) {
-    Record record{std::vector<Value>(table.columns.size())};
+    Record record{std::vector<Value>(*std::max_element(table.identity.begin(), table.identity.end()) + 1)};
     for (const std::size_t column : table.identity) {
         record.values[column] = extract(table, object, column);
     }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <limits>
+
 namespace holdfast::detail {
 namespace {
 
@@ -14,12 +17,34 @@ std::string_view without_trailing(std::string_view text, char unwanted) {
     return text.substr(0, text.find_last_not_of(unwanted) + 1);
 }
 
+/// Most keys are, and already have their one spelling.
+bool is_plain_number(std::string_view text) {
+    return !text.empty() && text.size() <= std::numeric_limits<std::int64_t>::digits10 && text.front() != '0' &&
+           std::all_of(text.begin(), text.end(), [](char letter) { return letter >= '0' && letter <= '9'; });
+}
+
+/// Shorter ones first, so that rows in the order of a numeric key need no sorting.
+constexpr auto precedes = [](const std::string& left, const std::string& right) {
+    return left.size() != right.size() ? left.size() < right.size() : left < right;
+};
+
+std::string key_part_of(const Table& table, std::size_t index, const std::string& value) {
+    const Column& column = table.columns[index];
+    try {
+        return key_part(column, value);
+    } catch (const ValueError& error) {
+        throw ValueError{
+            fmt::format("Cannot use this value as a key in {}.{}: {}", table.name, column.name, error.what()),
+            {.table = table.name, .column = column.name}};
+    }
+}
+
 }  // namespace
 
 std::string key_part(const Column& column, std::string_view value) {
     switch (column.kind) {
         case Kind::integer:
-            return respelled_as<std::int64_t>(value);
+            return is_plain_number(value) ? std::string{value} : respelled_as<std::int64_t>(value);
         case Kind::uuid:
             return respelled_as<Uuid>(value);
         case Kind::date:
@@ -43,23 +68,15 @@ std::string key_part(const Column& column, std::string_view value) {
 
 std::optional<std::string> key_in(const std::vector<Value>& values, const Columns& columns, const Table& target,
                                   const Columns& target_columns) {
+    if (std::any_of(columns.begin(), columns.end(), [&](std::size_t column) { return !values[column]; })) {
+        return std::nullopt;
+    }
+    if (columns.size() == 1) {
+        return key_part_of(target, target_columns.front(), *values[columns.front()]);
+    }
     ArrayLiteral parts;
     for (std::size_t index = 0; index < columns.size(); ++index) {
-        const Value& value = values[columns[index]];
-        if (!value) {
-            return std::nullopt;
-        }
-        const Column& column = target.columns[target_columns[index]];
-        try {
-            if (columns.size() == 1) {
-                return key_part(column, *value);
-            }
-            parts.add(key_part(column, *value));
-        } catch (const ValueError& error) {
-            throw ValueError{
-                fmt::format("Cannot use this value as a key in {}.{}: {}", target.name, column.name, error.what()),
-                {.table = target.name, .column = column.name}};
-        }
+        parts.add(key_part_of(target, target_columns[index], *values[columns[index]]));
     }
     return std::move(parts).finish();
 }
@@ -124,18 +141,21 @@ bool same(const Column& column, const Value& left, const Value& right) {
 RowsByKey::RowsByKey(const Table& table, const std::vector<Record>& rows) {
     rows_.reserve(rows.size());
     for (const Record& row : rows) {
-        if (const auto [entry, added] = rows_.emplace(key_of(table, row), &row); !added) {
-            throw UsageError{
-                fmt::format("Cannot store {}: the key {} occurs twice in one parent. Give each child its own.",
-                            table.name, entry->first),
-                {.table = table.name, .key = entry->first}};
-        }
+        rows_.emplace_back(key_of(table, row), &row);
+    }
+    if (!std::ranges::is_sorted(rows_, precedes, &Keyed::first)) {
+        std::ranges::sort(rows_, precedes, &Keyed::first);
+    }
+    if (const auto twice = std::ranges::adjacent_find(rows_, {}, &Keyed::first); twice != rows_.end()) {
+        throw UsageError{fmt::format("Cannot store {}: the key {} occurs twice in one parent. Give each child its own.",
+                                     table.name, twice->first),
+                         {.table = table.name, .key = twice->first}};
     }
 }
 
 const Record* RowsByKey::find(const std::string& key) const {
-    const auto found = rows_.find(key);
-    return found == rows_.end() ? nullptr : found->second;
+    const auto found = std::ranges::lower_bound(rows_, key, precedes, &Keyed::first);
+    return found == rows_.end() || found->first != key ? nullptr : found->second;
 }
 
 const std::vector<Record>& children_of(const Record* record, std::size_t index) {

@@ -54,7 +54,9 @@ public:
     const Record* find(const std::string& key) const;
 
 private:
-    std::unordered_map<std::string, const Record*> rows_;
+    using Keyed = std::pair<std::string, const Record*>;
+
+    std::vector<Keyed> rows_;
 };
 
 /// The rows of collection `index` in `record`, which may be null.

@@ -52,9 +52,14 @@ Terms Tuples::terms(const Columns& wanted) const {
 }
 
 std::string Tuples::refuse_unless_as_many(std::string_view rows, std::string_view reason) const {
-    // For one row, setting up an aggregate costs more than the check. A scalar subquery fails on a second row too.
-    return many ? fmt::format("SELECT holdfast.refuse('{}') FROM {} HAVING count(*) <> {}", reason, rows, count())
-                : fmt::format("SELECT holdfast.refuse('{}') WHERE (SELECT true FROM {}) IS NULL", reason, rows);
+    if (many) {
+        return fmt::format("SELECT holdfast.refuse('{}') FROM {} HAVING count(*) <> {}", reason, rows, count());
+    }
+    // For one row, setting up an aggregate costs more than the check. A scalar subquery fails on a second row too,
+    // which only a plain table's key rules out.
+    return table.plain && !table.root->read_only
+               ? fmt::format("SELECT holdfast.refuse('{}') WHERE NOT EXISTS (SELECT FROM {})", reason, rows)
+               : fmt::format("SELECT holdfast.refuse('{}') WHERE (SELECT true FROM {}) IS NULL", reason, rows);
 }
 
 std::string Tuples::count() const {

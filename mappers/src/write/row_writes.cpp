@@ -26,10 +26,13 @@ void check_length(const Table& table, const Column& column, const Record& row, c
 }
 
 std::string next_version(const Column& column, const Value& version) {
+    if (!version) {
+        return "1";
+    }
     const std::int64_t highest = column.catalog.type.name == "int2"   ? std::numeric_limits<std::int16_t>::max()
                                  : column.catalog.type.name == "int4" ? std::numeric_limits<std::int32_t>::max()
                                                                       : std::numeric_limits<std::int64_t>::max();
-    const auto current = from_value<std::int64_t>(version.value_or("0"));
+    const auto current = from_value<std::int64_t>(*version);
     return std::to_string(current < highest ? current + 1 : 1);
 }
 
@@ -131,6 +134,10 @@ void WriteFinder::stamp(RowWrite& write) {
         } else {
             assignments_.push_back({index, Fill::clock});
         }
+    }
+    if (!writes_.empty() && *writes_.back().assignments == assignments_) {
+        write.assignments = writes_.back().assignments;
+        return;
     }
     std::shared_ptr<const Assignments>& shared = shared_[assignments_];
     if (!shared) {

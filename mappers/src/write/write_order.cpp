@@ -288,9 +288,22 @@ private:
     WriteOrder order_;
 };
 
+/// Inserts into one table that does not refer to itself need no sorting, and there can be very many.
+bool is_one_round(const std::vector<RowWrite>& writes) {
+    const Table* table = writes.empty() ? nullptr : writes.front().table;
+    return table != nullptr && std::ranges::count(table->foreign_keys, table, &Constraint::target) == 0 &&
+           std::ranges::all_of(
+               writes, [&](const RowWrite& write) { return write.table == table && write.verb == Verb::insert; });
+}
+
 }  // namespace
 
 WriteOrder order_writes(std::vector<RowWrite> writes) {
+    if (is_one_round(writes)) {
+        WriteOrder order;
+        order.rounds.push_back(std::move(writes));
+        return order;
+    }
     return WriteSorter{std::move(writes)}.sort();
 }
 

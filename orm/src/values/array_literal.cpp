@@ -3,6 +3,8 @@
 #include "scanner.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace holdfast::detail {
 
@@ -18,10 +20,16 @@ bool is_array_punctuation(char letter) {
 }
 
 bool needs_quotes(std::string_view element) {
-    const auto is_special = [](char letter) {
-        return is_array_punctuation(letter) || letter == '"' || letter == '\\' || forms::is_space(letter);
-    };
-    return element.empty() || forms::spells(element, "null") || std::any_of(element.begin(), element.end(), is_special);
+    static constexpr auto is_special = [] {
+        std::array<bool, 256> special{};
+        for (const char letter : std::string_view{"{},\"\\ \t\n\v\f\r"}) {
+            special.at(static_cast<unsigned char>(letter)) = true;
+        }
+        return special;
+    }();
+    return element.empty() || forms::spells(element, "null") ||
+           std::any_of(element.begin(), element.end(),
+                       [](char letter) { return is_special[static_cast<unsigned char>(letter)]; });
 }
 
 /// Passes one array, from brace to brace, and returns its punctuation, which is the same for arrays of one shape.
@@ -50,23 +58,17 @@ Value read_slice(Scanner& scanner) {
 }
 
 Value read_quoted_element(Scanner& scanner) {
-    std::string element;
-    while (!scanner.take('"')) {
-        scanner.take('\\');
-        element += scanner.next();
+    std::string element{scanner.until<'"', '\\'>()};
+    while (scanner.next() != '"') {
+        element.append(1, scanner.next()).append(scanner.until<'"', '\\'>());
     }
     return element;
 }
 
 Value read_bare_element(Scanner& scanner) {
-    std::string element;
-    while (!is_array_punctuation(scanner.peek())) {
-        scanner.require(scanner.peek() != '"' && scanner.peek() != '\\');
-        element += scanner.next();
-    }
-    element.resize(forms::trimmed(element).size());
-    scanner.require(!element.empty());
-    return forms::spells(element, "null") ? Value{} : Value{std::move(element)};
+    const std::string_view element = forms::trimmed(scanner.until<',', '{', '}', '"', '\\'>());
+    scanner.require(!element.empty() && is_array_punctuation(scanner.peek()));
+    return forms::spells(element, "null") ? Value{} : Value{element};
 }
 
 Value read_part(Scanner& scanner, ArrayOf parts) {
@@ -82,14 +84,13 @@ Value read_part(Scanner& scanner, ArrayOf parts) {
 
 /// In a row, NULL is nothing at all, and a quote inside quotes is doubled.
 Value read_field(Scanner& scanner) {
-    Value field;
-    for (bool quoted = false; quoted || (scanner.peek() != ',' && scanner.peek() != ')');) {
-        std::string& text = field ? *field : field.emplace();
-        if (const char letter = scanner.next(); letter == '"' && !(quoted && scanner.take('"'))) {
-            quoted = !quoted;
-        } else {
-            text += letter == '\\' ? scanner.next() : letter;
-        }
+    if (!scanner.take('"')) {
+        const std::string_view bare = scanner.until<',', ')'>();
+        return bare.empty() ? Value{} : Value{bare};
+    }
+    std::string field{scanner.until<'"', '\\'>()};
+    while (scanner.next() != '"' || scanner.peek() == '"') {
+        field.append(1, scanner.next()).append(scanner.until<'"', '\\'>());
     }
     return field;
 }
@@ -110,12 +111,14 @@ void ArrayLiteral::add(ValueView element) {
         text_ += *element;
     } else {
         text_ += '"';
-        for (const char letter : *element) {
-            if (letter == '"' || letter == '\\') {
-                text_ += '\\';
-            }
-            text_ += letter;
+        const auto needs_backslash = [](char letter) { return letter == '"' || letter == '\\'; };
+        const char* from = element->data();
+        const char* const end = from + element->size();
+        for (const char* at = std::find_if(from, end, needs_backslash); at != end;
+             at = std::find_if(at + 1, end, needs_backslash)) {
+            text_.append(std::exchange(from, at), at).append(1, '\\');
         }
+        text_.append(from, end);
         text_ += '"';
     }
 }

@@ -20,8 +20,12 @@ std::string_view bare_number(std::string_view text) {
 
 template <class Whole>
 Whole parse_integer(std::string_view text, Whole lowest, Whole highest) {
-    text = bare_number(text);
     Whole value = 0;
+    if (const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        error == std::errc{} && end == text.data() + text.size() && value >= lowest && value <= highest) {
+        return value;  // as the server prints it
+    }
+    text = bare_number(text);
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     const std::string_view rest = text.substr(static_cast<std::size_t>(end - text.data()));
     const bool whole = rest.empty() || (rest.front() == '.' && all_zeros(rest.substr(1)));

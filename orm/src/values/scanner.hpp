@@ -91,6 +91,14 @@ public:
         return found;
     }
 
+    /// Passes all that comes before the first of `Ends`, or else the rest.
+    template <char... Ends>
+    std::string_view until() {
+        const auto end =
+            std::find_if(rest_.begin(), rest_.end(), [](char letter) { return ((letter == Ends) || ...); });
+        return advance(static_cast<std::size_t>(end - rest_.begin()));
+    }
+
     /// Passes all the digits that come next, if any.
     std::string_view digits() {
         std::size_t count = 0;

@@ -137,7 +137,7 @@ void free_unrecorded_locks(Context& context) noexcept {
         const Work& work = context.work;
         std::vector<std::string> resources = held_resources(work);
         std::erase_if(resources, [&](const std::string& resource) { return work.locks.at(resource).in_draft; });
-        if (resources.empty() || context.phase != Phase::open || context.process != getpid()) {
+        if (resources.empty() || context.phase != Phase::open || context.process != this_process()) {
             return;
         }
         // A revision stored meanwhile, from another tab or by a suspend whose answer was lost, may record them.

@@ -27,8 +27,10 @@ std::string next_attempt(const std::string& attempt) {
 }
 
 Statement insert_attempt(const std::string& attempt, std::chrono::seconds lifetime) {
-    return {"INSERT INTO holdfast.attempts VALUES ($1, now() + $2::interval, true)",
-            {attempt, std::to_string(lifetime.count())}};
+    // The lifetime is in the text, so that the server reads it only once.
+    return {"INSERT INTO holdfast.attempts VALUES ($1, now() + interval '" + std::to_string(lifetime.count()) +
+                " s', true)",
+            {attempt}};
 }
 
 Statement settle_attempt(const std::string& attempt, std::chrono::seconds void_lifetime) {

@@ -6,8 +6,6 @@
 #include <holdfast/offline_locks/lock_manager.hpp>
 #include <holdfast/unitofwork/options.hpp>
 
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -54,7 +52,7 @@ struct Context {
     std::optional<Doubt> doubt{};
     std::vector<std::function<void(SystemTransaction&)>> during_commit{};
     std::vector<std::function<void()>> after_commit{};
-    pid_t process = getpid();
+    pid_t process = this_process();
 
     Executor& executor() const { return *source.executor; }
 

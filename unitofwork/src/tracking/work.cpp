@@ -18,17 +18,13 @@ Entry& Work::entry(const Table& table, const std::string& key) {
         return *found;
     }
     Entry& added = entries.emplace_back(table, key);
-    by_key_[table.index].emplace(added.key, &added);
+    by_key_.emplace(Place{table.index, added.key}, &added);
     return added;
 }
 
 Entry* Work::find(const Table& table, const std::string& key) const {
-    const auto of_table = by_key_.find(table.index);
-    if (of_table == by_key_.end()) {
-        return nullptr;
-    }
-    const auto found = of_table->second.find(key);
-    return found == of_table->second.end() ? nullptr : found->second;
+    const auto found = by_key_.find({table.index, key});
+    return found == by_key_.end() ? nullptr : found->second;
 }
 
 void Work::track(TrackedQuery query) {

@@ -68,7 +68,16 @@ public:
     std::vector<DrawnKey> drawn;
 
 private:
-    std::map<std::size_t, std::unordered_map<std::string_view, Entry*>> by_key_;  ///< By the table's index.
+    /// A table's index, and a key.
+    using Place = std::pair<std::size_t, std::string_view>;
+
+    struct PlaceHash {
+        std::size_t operator()(const Place& place) const {
+            return std::hash<std::string_view>{}(place.second) + place.first;
+        }
+    };
+
+    std::unordered_map<Place, Entry*, PlaceHash> by_key_;
 };
 
 std::string owner_of_draft(const std::string& draft_id);
