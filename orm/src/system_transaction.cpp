@@ -6,7 +6,7 @@
 namespace holdfast {
 
 SystemTransaction::SystemTransaction(Pool& pool, const TransactionOptions& options)
-    : connection_{pool.borrow()}, isolation_{options.isolation} {
+    : connection_{pool.borrow()}, options_{options} {
     connection_->session().begin(options);
 }
 
@@ -30,6 +30,10 @@ void SystemTransaction::savepoint(const std::function<void()>& work) {
         }
         throw;
     }
+}
+
+void SystemTransaction::savepoint(const Settings& settings, const std::function<void()>& work) {
+    savepoint([&] { connection().session().run_under(settings, work); });
 }
 
 void SystemTransaction::commit() {

@@ -75,9 +75,10 @@ BusinessTransaction Database::begin(const std::string& user, BeginOptions option
     if (options.within != nullptr) {
         context->within = options.within;
         context->source = detail::source_within(*options.within);
+        context->work.settings = options.within->settings();
     }
-    context->source.settings = options.settings;
-    context->work.settings = std::move(options.settings);
+    detail::append(context->work.settings, options.settings);
+    context->source.settings = std::move(options.settings);
     return BusinessTransaction{std::move(context)};
 }
 

@@ -69,7 +69,11 @@ CREATE TABLE holdfast.attempts (
 SELECT holdfast.grant_as_on_receipts('holdfast.attempts');
 )sql";
 
-constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}, detail::SchemaStep{2, attempts_table}};
+// NULL in a receipt from before this step, or from a process that does not know it.
+constexpr std::string_view settings_column = "ALTER TABLE holdfast.receipts ADD settings_digest text";
+
+constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}, detail::SchemaStep{2, attempts_table},
+                                        detail::SchemaStep{3, settings_column}};
 
 }  // namespace
 

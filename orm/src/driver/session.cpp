@@ -3,8 +3,10 @@
 #include "driver/failure.hpp"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <array>
+#include <utility>
 
 namespace holdfast::detail {
 namespace {
@@ -49,6 +51,36 @@ Statement set_all(const Settings& settings, bool local) {
     }
     return statement;
 }
+
+/// Settings inside an open transaction, which must get its own back afterwards. The server keeps those meanwhile, so
+/// that this takes no further round trip.
+struct Detour {
+    Statement save{};
+    Statement set{};
+    Statement restore{};  ///< Its first parameter, unless NULL, is the answer to `save`.
+
+    explicit Detour(const Settings& settings) : set{set_all(settings, true)} {
+        for (const auto& [name, value] : settings) {
+            if (strcasecmp(name.c_str(), "session_authorization") == 0) {
+                save.parameters.emplace_back("role");  // which changes with it
+            }
+            save.parameters.emplace_back(name);
+        }
+        std::string values;
+        restore.parameters.emplace_back();
+        // Last first, so that each is put back under the role that set it.
+        for (std::size_t place = save.parameters.size(); place > 0; --place) {
+            values.insert(0, fmt::format("{}pg_catalog.current_setting(${}, true)", place == 1 ? "" : ", ", place));
+            restore.parameters.push_back(save.parameters[place - 1]);
+            restore.sql += fmt::format(
+                "{} pg_catalog.set_config(${}, (coalesce($1, pg_catalog.current_setting('holdfast.outer'))"
+                "::pg_catalog.text[])[{}], true)",
+                restore.sql.empty() ? "SELECT" : ",", restore.parameters.size(), place);
+        }
+        save.sql =
+            fmt::format("SELECT pg_catalog.set_config('holdfast.outer', ARRAY[{}]::pg_catalog.text, true)", values);
+    }
+};
 
 /// TimeZone stays as it is: users' defaults and triggers depend on it, and ISO output carries the offset.
 Settings holdfast_settings(const Timeouts& timeouts) {
@@ -107,18 +139,22 @@ Outcome Session::run(const Batch& batch) {
 }
 
 Outcome Session::run_nested(const Batch& batch) {
-    const Statement settings = set_all(batch.options.settings, true);
-    const bool undoable = !batch.options.read_only;
+    const std::optional<Detour> detour =
+        batch.options.settings.empty() ? std::nullopt : std::optional{Detour{batch.options.settings}};
+    const bool undoable = !batch.options.read_only || detour;
     Statements statements;
     if (undoable) {
         statements.push_back(&fixed().savepoint);
     }
-    if (!settings.sql.empty()) {
-        statements.push_back(&settings);
+    if (detour) {
+        statements.insert(statements.end(), {&detour->save, &detour->set});
     }
     const std::size_t first = statements.size();
     for (const Statement& statement : batch.statements) {
         statements.push_back(&statement);
+    }
+    if (detour) {
+        statements.push_back(&detour->restore);
     }
     if (undoable) {
         statements.push_back(&fixed().release);
@@ -129,6 +165,21 @@ Outcome Session::run_nested(const Batch& batch) {
         wire_.exchange(std::array{&fixed().undo, &fixed().release});
     }
     return own_part(std::move(outcome), first, batch.statements.size());
+}
+
+void Session::run_under(const Settings& settings, const std::function<void()>& work) {
+    if (settings.empty()) {
+        return work();
+    }
+    Detour detour{settings};
+    // Kept here, since the work may make detours of its own.
+    detour.restore.parameters.front() =
+        wire_.exchange(std::array{&std::as_const(detour).save, &std::as_const(detour).set})
+            .results_or_throw()
+            .front()
+            .get<Value>();
+    work();
+    wire_.exchange(detour.restore);
 }
 
 void Session::begin(const TransactionOptions& options) {

@@ -17,8 +17,11 @@ public:
     /// Runs the batch as a transaction of its own.
     Outcome run(const Batch& batch);
 
-    /// Runs the batch inside the open transaction.
+    /// Runs the batch inside the open transaction, whose own settings are back afterwards.
     Outcome run_nested(const Batch& batch);
+
+    /// The same for any work. If that throws, only the rollback of a savepoint brings them back.
+    void run_under(const Settings& settings, const std::function<void()>& work);
 
     void begin(const TransactionOptions& options);
     void commit();

@@ -3,7 +3,6 @@
 #include "commit/reload.hpp"
 #include "model/marks.hpp"
 #include "query/loads.hpp"
-#include "receipts/content_digest.hpp"
 
 #include <holdfast/orm/detail/backoff.hpp>
 
@@ -64,7 +63,7 @@ Outcome send_with_hooks(Context& context, const Batch& batch) {
         }
     };
     if (context.within != nullptr) {
-        context.within->savepoint([&] { run_in(*context.within); });
+        context.within->savepoint(batch.options.settings, [&] { run_in(*context.within); });
         return outcome;
     }
     try {
@@ -137,7 +136,7 @@ bool stored_after_all(Context& context, Changes& changes) {
     if (!stored) {
         return false;
     }
-    if (const bool same = stored->digest == content_digest(context.work, changes);
+    if (const bool same = is_same_content(*stored, context.work, changes);
         !same || stored->attempt != context.attempt) {
         throw_already_committed(*stored, same);
     }

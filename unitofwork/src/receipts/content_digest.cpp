@@ -3,6 +3,7 @@
 #include <holdfast/orm/detail/digest.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace holdfast::detail {
 namespace {
@@ -131,6 +132,23 @@ std::string content_digest(const Work& work, const Changes& changes) {
         content.add(statement);
     }
     return content.digest();
+}
+
+std::string settings_digest(const Work& work) {
+    std::map<std::string, std::string_view> in_force;
+    for (const auto& [name, value] : work.settings) {
+        std::string lower = name;
+        std::ranges::transform(name, lower.begin(), [](char letter) {
+            return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        });
+        in_force[lower] = value;
+    }
+    ContentWriter content{work.drawn};
+    for (const auto& [name, value] : in_force) {
+        content.add(name);
+        content.add(value);
+    }
+    return in_force.empty() ? "" : content.digest();
 }
 
 }  // namespace holdfast::detail

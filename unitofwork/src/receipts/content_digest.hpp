@@ -10,4 +10,7 @@ namespace holdfast::detail {
 /// Stored receipts hold it, so it must come out the same in every release.
 std::string content_digest(const Work& work, const Changes& changes);
 
+/// Of the settings that the work runs under, however they are ordered or their names are capitalised.
+std::string settings_digest(const Work& work);
+
 }  // namespace holdfast::detail

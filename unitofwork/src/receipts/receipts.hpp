@@ -17,6 +17,7 @@ struct StoredReceipt {
     Receipt receipt;
     std::string attempt;
     std::string digest;
+    Value settings_digest{};  ///< NULL if it is not known.
 };
 
 /// A second commit of the same work waits at this statement, and then fails with a unique violation.
@@ -33,6 +34,9 @@ std::optional<StoredReceipt> read_receipt(const Result& result);
 std::vector<Statement> settle_receipt(const Work& work, const std::string& attempt, std::chrono::seconds lifetime);
 
 Statement sweep_receipts();
+
+/// Whether the receipt is for these changes, under these settings.
+bool is_same_content(const StoredReceipt& stored, const Work& work, const Changes& changes);
 
 [[noreturn]] void throw_already_committed(const StoredReceipt& stored, bool same_content);
 

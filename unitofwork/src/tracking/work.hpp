@@ -53,9 +53,9 @@ public:
 
     std::string user;
     std::string draft_id;
-    std::string owner;       ///< Of the locks. Others get to see it, so it is not the draft's id.
-    std::string receipt_id;  ///< The owner, unless there is an idempotency key.
-    Settings settings;
+    std::string owner;                    ///< Of the locks. Others get to see it, so it is not the draft's id.
+    std::string receipt_id;               ///< The owner, unless there is an idempotency key.
+    Settings settings;                    ///< Its own, after those of the system transaction that it is within.
     std::optional<std::string> revision;  ///< Of the stored draft that this was resumed from.
     std::string
         draft_writer;  ///< Names this work's revisions, so that a suspend whose answer was lost can be repeated.

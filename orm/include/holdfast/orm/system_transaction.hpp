@@ -17,7 +17,8 @@ class SystemTransaction final : public Executor {
 public:
     explicit SystemTransaction(Pool& pool, const TransactionOptions& options = {});
 
-    /// Sends the batch in one round trip, under a savepoint unless it is read-only. Its isolation is not used.
+    /// Sends the batch in one round trip, under a savepoint unless it is read-only and has no settings. Those last for
+    /// the batch alone, and its isolation is not used.
     Outcome attempt(const Batch& batch) override;
 
     Result execute(const Statement& statement) override;
@@ -25,17 +26,23 @@ public:
     /// Runs `work`. If that throws, what it did is undone, the transaction goes on, and the exception is passed on.
     void savepoint(const std::function<void()>& work);
 
+    /// The same, with `settings` in force for `work` alone.
+    void savepoint(const Settings& settings, const std::function<void()>& work);
+
     /// Throws `CommitInDoubt` if the answer is lost, and `DatabaseError` if an earlier error spoiled the transaction.
     void commit();
 
-    Isolation isolation() const noexcept { return isolation_; }
+    Isolation isolation() const noexcept { return options_.isolation; }
+
+    /// Those that it began with.
+    const Settings& settings() const noexcept { return options_.settings; }
 
     /// The connection underneath, for COPY.
     Connection& connection();
 
 private:
     BorrowedConnection connection_;
-    Isolation isolation_;
+    TransactionOptions options_;
 };
 
 namespace detail {
