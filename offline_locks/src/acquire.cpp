@@ -2,8 +2,10 @@
 #include "messages.hpp"
 #include "request.hpp"
 #include "rows.hpp"
+#include "table_gates.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
+#include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
 
@@ -63,6 +65,22 @@ struct Decision {
     Obstacles obstacles{};
 };
 
+/// Commits queue behind whoever waits to close a gate. So this waits only for moments, and holds nothing in between.
+Outcome attempt_in_moments(Executor& executor, Batch batch, milliseconds patience) {
+    const auto start = steady_clock::now();
+    batch.options.settings.emplace_back("lock_timeout", "");
+    for (int attempt = 0;; ++attempt) {
+        // Now and then for longer, to get past a stream of slow commits, and to let the server find a deadlock.
+        batch.options.settings.back().second = attempt % 16 == 15 ? "1500ms" : "50ms";
+        Outcome outcome = executor.attempt(batch);
+        if (!outcome.failure || outcome.failure->facts.sqlstate != "55P03" ||
+            (patience.count() > 0 && std::chrono::floor<milliseconds>(steady_clock::now() - start) >= patience)) {
+            return outcome;
+        }
+        back_off(attempt + 3);
+    }
+}
+
 Decision decide(Executor& executor, const Acquisition& acquisition, Statement take, const LockPolicy& policy) {
     Batch batch{.statements = acquisition.before,
                 .options = {.settings = acquisition.settings},
@@ -72,9 +90,15 @@ Decision decide(Executor& executor, const Acquisition& acquisition, Statement ta
     const std::size_t taking = batch.statements.size();
     batch.statements.push_back(std::move(take));
     batch.statements.push_back({refuse_unless_granted});
+    // Only now, so that a refused request holds up no commit. One that passes the gate later sees the lock.
+    const std::optional<Statement> gates = close_gates_of(acquisition.bare_names);
+    if (gates) {
+        batch.statements.push_back(*gates);
+    }
     batch.statements.insert(batch.statements.end(), acquisition.after.begin(), acquisition.after.end());
 
-    Outcome outcome = executor.attempt(batch);
+    Outcome outcome =
+        gates ? attempt_in_moments(executor, std::move(batch), acquisition.patience) : executor.attempt(batch);
     if (outcome.failure && is_refusal(*outcome.failure) && outcome.failure->statement == taking + 1) {
         throw_if_misused(outcome.results.at(taking), policy);
         return {.obstacles = read_obstacles(outcome.results.at(taking))};

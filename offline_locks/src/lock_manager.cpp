@@ -68,8 +68,13 @@ Lock LockManager::acquire(const LockOwner& owner, LockRequest request, const std
 
 std::vector<Lock> LockManager::acquire_all(const LockOwner& owner, std::vector<LockRequest> requests,
                                            const std::optional<LockPolicy>& policy) const {
-    const detail::locks::Acquisition acquisition{
-        .owner = owner, .requests = std::move(requests), .afterwards = shared_->sweep_if_due()};
+    detail::locks::Acquisition acquisition{.owner = owner,
+                                           .requests = std::move(requests),
+                                           .afterwards = shared_->sweep_if_due(),
+                                           .patience = pool().options().timeouts.statement};
+    for (const LockRequest& request : acquisition.requests) {
+        acquisition.bare_names.push_back(request.resource);
+    }
     return detail::locks::acquire(pool(), acquisition, policy ? *policy : shared_->policy, pool().options().observer)
         .locks;
 }

@@ -149,6 +149,7 @@ void* BusinessTransaction::adopt(const std::type_info& type, detail::Object obje
         throw_misuse("add to", table, "it is read-only.");
     }
     const detail::RootObject root{&table, object.get()};
+    const std::size_t drawn_before = own.work.drawn.size();
     own.schema->keys().fill({&root, 1}, own.executor(), own.work.drawn);
     Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get()));
     if (entry.present()) {
@@ -156,6 +157,7 @@ void* BusinessTransaction::adopt(const std::type_info& type, detail::Object obje
                      fmt::format("this transaction already has the key {}. Edit or remove that one.", entry.key));
     }
     entry.add(std::move(object));
+    entry.key_is_drawn = own.work.drawn.size() > drawn_before && own.work.drawn[drawn_before].table == &table;
     return entry.object();
 }
 

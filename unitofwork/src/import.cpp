@@ -14,31 +14,41 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
 namespace holdfast::detail {
 namespace {
 
-/// New rows that come under another aggregate's lock must respect it, as they do in a commit.
-void require_owners_free(SystemTransaction& transaction, const Reference& owner, const std::deque<Record>& records,
-                         const std::string& user) {
-    const Table& table = *owner.target;
-    std::set<std::string> keys;
+/// New rows must respect a lock on their name and that of the aggregate that they come under, as in a commit.
+void require_unlocked(SystemTransaction& transaction, const Table& table, const std::deque<Record>& records,
+                      bool keys_are_drawn, const std::string& user) {
+    std::set<std::string> names;
+    std::set<std::string> owner_keys;
     for (const Record& record : records) {
-        if (std::optional<std::string> key = key_in(record.values, owner.columns, table, table.identity)) {
-            keys.insert(std::move(*key));
+        if (!keys_are_drawn) {
+            names.insert(LockRow{&table, key_of(table, record)}.resource());
+        }
+        if (const std::optional<Reference>& owner = table.lock_owner) {
+            if (std::optional<std::string> key =
+                    key_in(record.values, owner->columns, *owner->target, owner->target->identity)) {
+                names.insert(LockRow{owner->target, *key}.resource());
+                owner_keys.insert(std::move(*key));
+            }
         }
     }
-    std::vector<std::string> resources;
-    resources.reserve(keys.size());
-    for (const std::string& key : keys) {
-        resources.push_back(LockRow{&table, key}.resource());
+    if (names.empty()) {
+        return;
     }
+    const std::vector<std::string> resources{names.begin(), names.end()};
     const LockOwner importer{random_id(), user};
-    Batch batch{
-        .statements = hold_rows(table, KeyRecords{table, std::vector(keys.begin(), keys.end())}.rows(), RowLock::write),
-        .keeps_session = true};
+    Batch batch{.keeps_session = true};
+    if (!owner_keys.empty()) {
+        const Table& owner = *table.lock_owner->target;
+        batch.statements = hold_rows(owner, KeyRecords{owner, std::vector(owner_keys.begin(), owner_keys.end())}.rows(),
+                                     RowLock::write);
+    }
     batch.statements.push_back(locks::require_free(importer.id, resources));
     Outcome outcome = transaction.attempt(batch);
     while (outcome.failure && is_refusal(*outcome.failure)) {
@@ -62,9 +72,8 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
     for (const void* object : objects) {
         inserts.add(table, nullptr, &records.emplace_back(extract(table, object, nullptr)));
     }
-    if (table.lock_owner) {
-        require_owners_free(transaction, *table.lock_owner, records, user);
-    }
+    require_unlocked(transaction, table, records,
+                     std::ranges::count(drawn, &table, &DrawnKey::table) >= std::ssize(objects), user);
     copy_rows(transaction, table, std::move(inserts).finish());
 }
 

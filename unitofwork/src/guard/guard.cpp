@@ -147,15 +147,15 @@ private:
         return joins;
     }
 
-    /// Whoever takes an offline lock holds its row meanwhile, so a check after the row lock misses none.
+    /// Whoever takes an offline lock holds its row or its table's gate meanwhile, so a check after both misses none.
     std::string check_lock() const {
         constexpr std::string_view with_owner = R"(
-        SELECT {} INTO held FROM {} o WHERE {} FOR NO KEY UPDATE;
+        PERFORM pg_advisory_xact_lock_shared({5}, {3}::regclass::oid::int4);
+        SELECT {0} INTO held FROM {1} o WHERE {2} FOR NO KEY UPDATE;
         IF FOUND THEN
-            PERFORM holdfast.require_unlocked({}, held);
-        ELSE
-            {}
-        END IF;)";
+            PERFORM holdfast.require_unlocked({3}, held);
+        END IF;
+        {4})";
         const std::string own =
             fmt::format("PERFORM holdfast.require_unlocked({}, {});", regclass_of(*root_), spelled_key(*root_, "root"));
         if (!owner_) {
@@ -163,7 +163,7 @@ private:
         }
         const TableDescription& owner = *owner_->target;
         return fmt::format(with_owner, spelled_key(owner, "o"), quote_table(owner.name), joined(*owner_, "root", "o"),
-                           regclass_of(owner), own);
+                           regclass_of(owner), own, gate_class);
     }
 
     std::string on_child_change() const {

@@ -2,16 +2,12 @@
 
 #include "model/table.hpp"
 
-#include <holdfast/orm/statement.hpp>
+#include <holdfast/offline_locks/detail/protocol.hpp>
 
-#include <cstdint>
 #include <map>
 #include <string_view>
 
 namespace holdfast::detail {
-
-/// The first half of a gate's advisory lock; the table's OID is the second.
-inline constexpr std::int32_t gate_class = 0x48464754;
 
 /// The setting that is 'on' while Holdfast's own statements write, so that the guard trigger lets them pass.
 inline constexpr std::string_view own_writes_setting = "holdfast.writing";
@@ -20,7 +16,12 @@ inline constexpr std::string_view own_writes_setting = "holdfast.writing";
 /// hold still closes it.
 class Gates {
 public:
-    void pass(const Table& root) { roots_.try_emplace(root.index, Need{&root, false}); }
+    /// Also that of the table whose locks it comes under, since a lock by name closes only that.
+    void pass(const Table& root) {
+        for (const Table* table : {&root, root.lock_owner ? root.lock_owner->target : &root}) {
+            roots_.try_emplace(table->index, Need{table, false});
+        }
+    }
     void close(const Table& root) { roots_.insert_or_assign(root.index, Need{&root, true}); }
 
     bool empty() const noexcept { return roots_.empty(); }

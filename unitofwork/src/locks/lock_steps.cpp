@@ -7,11 +7,18 @@
 namespace holdfast::detail {
 namespace {
 
-std::vector<std::string> resources_of(const std::vector<LockRow>& rows) {
+/// Those of `rows`, and the names that can only be locked as such: of a new aggregate, or of one under another's lock.
+std::vector<std::string> resources_of(const std::vector<LockRow>& rows, const Changes& changes) {
     std::vector<std::string> resources;
     resources.reserve(rows.size());
     for (const LockRow& row : rows) {
         resources.push_back(row.resource());
+    }
+    for (const Change& change : changes.aggregates) {
+        if (const Entry& entry = *change.entry;
+            change.written && (entry.base() != nullptr ? entry.table->lock_owner.has_value() : !entry.key_is_drawn)) {
+            resources.push_back(LockRow{entry.table, entry.key}.resource());
+        }
     }
     std::sort(resources.begin(), resources.end());
     resources.erase(std::unique(resources.begin(), resources.end()), resources.end());
@@ -28,7 +35,7 @@ void explain_lock_in_the_way(const Setback& setback) {
     setback.rethrow_unless_refusal();
     const Work& work = setback.context.work;
     locks::throw_if_held(setback.context.executor(), {work.owner, work.user},
-                         resources_of(written_locks(setback.changes)));
+                         resources_of(written_locks(setback.changes), setback.changes));
 }
 
 }  // namespace
@@ -69,8 +76,8 @@ void add_lock_steps(Steps& steps, const Work& work, const Changes& changes, cons
         steps.push_back(
             {consume ? locks::consume(work.owner, own) : locks::require_held(work.owner, own), explain_lost_lock});
     }
-    if (!written.empty()) {
-        steps.push_back({locks::require_free(work.owner, resources_of(written)), explain_lock_in_the_way});
+    if (const std::vector<std::string> resources = resources_of(written, changes); !resources.empty()) {
+        steps.push_back({locks::require_free(work.owner, resources), explain_lock_in_the_way});
     }
 }
 

@@ -99,9 +99,13 @@ std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims
     locks::Acquisition acquisition{
         {work.owner, work.user}, {},           hold_roots(wanted, taking.rows_must_exist), std::move(taking.then),
         context.source.settings, core.chores()};
+    acquisition.patience = core.options.pool.timeouts.statement;
     std::vector<std::string> upgraded;
     for (const auto& [resource, claim] : wanted) {
         acquisition.requests.push_back({resource, claim.mode, claim.lease});
+        if (claim.table == nullptr) {
+            acquisition.bare_names.push_back(resource);
+        }
         if (const auto held = work.locks.find(resource);
             !taking.policy && held != work.locks.end() && !held->second.released) {
             upgraded.push_back(resource);

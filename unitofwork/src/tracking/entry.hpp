@@ -128,6 +128,7 @@ public:
     std::vector<Numbering> numberings;
     std::optional<ETag> stale_etag;     ///< A form's tag that does not match the base.
     std::optional<ETag> counters_etag;  ///< One that differs only in the counters, which may yet come to matter.
+    bool key_is_drawn = false;          ///< By this process, so nobody can have locked its name.
 
 private:
     void keep(Object object);

@@ -35,7 +35,8 @@ public:
 
     /// Takes one lock, under `policy` or else the manager's. Taking one's own again keeps its token and never weakens
     /// or shortens it; an upgrade gets a new token. Throws `LockDenied`, or `UsageError` if the request breaks a limit
-    /// or the policy. The owner's other locks stay as they were.
+    /// or the policy. The owner's other locks stay as they were. An aggregate's name, `schema.table/key`, is granted
+    /// once the commits under way to that table have ended.
     Lock acquire(const LockOwner& owner, LockRequest request, const std::optional<LockPolicy>& policy = {}) const;
 
     /// Takes all the locks or none, and returns one for each resource in the order of their names. Throws likewise.

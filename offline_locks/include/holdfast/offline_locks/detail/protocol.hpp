@@ -8,9 +8,18 @@
 #include <holdfast/orm/detail/own_schema.hpp>
 #include <holdfast/orm/observer.hpp>
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
+
+namespace holdfast::detail {
+
+/// The first half of the advisory lock that is a table's gate; the table's OID is the second. A commit shares the
+/// gates of the tables that it writes.
+inline constexpr std::int32_t gate_class = 0x48464754;
+
+}  // namespace holdfast::detail
 
 namespace holdfast::detail::locks {
 
@@ -24,6 +33,11 @@ struct Acquisition {
     std::vector<Statement> after{};     ///< Run in the system transaction that grants the locks, once it has.
     Settings settings{};
     std::vector<Statement> afterwards{};  ///< As in `Batch`.
+
+    /// The resources whose rows `before` does not hold. Where one is an aggregate's name, the grant waits out the
+    /// commits to its table instead, for up to `patience`; zero is no limit.
+    std::vector<std::string> bare_names{};
+    std::chrono::milliseconds patience{};
 };
 
 struct Acquired {
