@@ -242,7 +242,7 @@ void BusinessTransaction::lock_all(const std::vector<LockTarget>& targets, const
 }
 
 void BusinessTransaction::unlock(const LockTarget& target) & {
-    detail::unlock_target(open_context(), target);
+    detail::unlock(open_context(), detail::resource_of(open_context(), target));
 }
 
 void BusinessTransaction::renew_locks() & {

@@ -93,6 +93,11 @@ Statement delete_own(const Work& work) {
     return on_own_draft(fmt::format("DELETE {}", own_draft), work);
 }
 
+Statement refuse_others(const Work& work) {
+    return on_own_draft(
+        fmt::format("{} FROM holdfast.drafts WHERE id = $1 AND NOT EXISTS (SELECT {})", refuse_draft, own_draft), work);
+}
+
 Statement refuse_other_than(const std::string& id, const std::optional<std::string>& revision) {
     return sql(fmt::format("{} FROM holdfast.drafts WHERE id = $1 AND revision IS DISTINCT FROM $2", refuse_draft), id,
                revision);

@@ -38,6 +38,9 @@ bool is_own(const Work& work, const std::optional<std::string>& stored_revision)
 
 Statement delete_own(const Work& work);
 
+/// Refuses if a revision is stored that is not this work's own.
+Statement refuse_others(const Work& work);
+
 /// Aborts the batch if a revision is stored other than `revision`, which may be none.
 Statement refuse_other_than(const std::string& id, const std::optional<std::string>& revision);
 

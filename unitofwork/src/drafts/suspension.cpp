@@ -29,7 +29,7 @@ Statement store_draft(const Context& context, const std::string& title) {
     return drafts::write(work, title, draft_format, std::move(content), options.draft_lifetime);
 }
 
-/// Runs a batch that stores or deletes the draft, and explains a refusal.
+/// Runs a batch that only the latest revision of the draft may run, and explains a refusal.
 std::vector<Result> change_draft(Context& context, const Batch& batch) {
     Outcome outcome = context.executor().attempt(batch);
     if (outcome.failure && is_refusal(*outcome.failure)) {
@@ -130,6 +130,23 @@ void abandon(Context& context) {
     }
     work.locks.clear();
     context.phase = Phase::abandoned;
+}
+
+void unlock(Context& context, const std::string& resource) {
+    Work& work = context.work;
+    const auto held = work.locks.find(resource);
+    if (held == work.locks.end()) {
+        return;
+    }
+    Batch batch = context.batch();
+    if (work.has_draft()) {
+        batch.statements.push_back(drafts::refuse_others(work));
+    }
+    batch.statements.push_back(locks::release(work.owner, {&resource, 1}));
+    batch.idempotent = true;
+    change_draft(context, batch);
+    held->second.released = true;
+    held->second.in_draft = false;
 }
 
 void free_unrecorded_locks(Context& context) noexcept {

@@ -15,6 +15,9 @@ void resume(Context& context);
 
 void abandon(Context& context);
 
+/// Frees one lock, unless a newer revision of the draft may rely on it.
+void unlock(Context& context, const std::string& resource);
+
 /// Frees the locks that no stored draft records.
 void free_unrecorded_locks(Context& context) noexcept;
 

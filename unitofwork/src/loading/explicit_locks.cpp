@@ -3,7 +3,6 @@
 #include "loading/loading.hpp"
 #include "locks/locking.hpp"
 
-#include <holdfast/offline_locks/detail/protocol.hpp>
 #include "query/loads.hpp"
 
 #include <fmt/core.h>
@@ -115,19 +114,9 @@ void lock_targets(Context& context, const std::vector<LockTarget>& targets, cons
     }
 }
 
-void unlock_target(Context& context, const LockTarget& target) {
+std::string resource_of(Context& context, const LockTarget& target) {
     std::vector<Entry*> entries;
-    const std::string resource = claims_of(context, {target}, {}, entries).begin()->first;
-    const auto held = context.work.locks.find(resource);
-    if (held == context.work.locks.end()) {
-        return;
-    }
-    Batch batch = context.batch();
-    batch.statements = {locks::release(context.work.owner, {&resource, 1})};
-    batch.idempotent = true;
-    context.executor().run(batch);
-    held->second.released = true;
-    held->second.in_draft = false;
+    return claims_of(context, {target}, {}, entries).begin()->first;
 }
 
 }  // namespace holdfast::detail

@@ -7,6 +7,8 @@
 namespace holdfast::detail {
 
 void lock_targets(Context& context, const std::vector<LockTarget>& targets, const LockOptions& options);
-void unlock_target(Context& context, const LockTarget& target);
+
+/// The name of the lock that stands for the target.
+std::string resource_of(Context& context, const LockTarget& target);
 
 }  // namespace holdfast::detail

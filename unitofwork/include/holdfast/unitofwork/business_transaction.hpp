@@ -180,6 +180,7 @@ public:
     }
 
     /// Frees a lock before the commit. An edit that the mapping wants it for cannot be committed until `relock`.
+    /// Throws `Conflict` if the draft was suspended from elsewhere meanwhile.
     void unlock(const LockTarget& target) &;
     template <class T>
     void unlock(const Key& key) & {
