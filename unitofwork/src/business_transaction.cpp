@@ -302,7 +302,7 @@ std::vector<Clash> BusinessTransaction::rebase() & {
 }
 
 std::vector<Clash> BusinessTransaction::clashes() const& {
-    return context().work.clashes;
+    return {context().work.clashes.begin(), context().work.clashes.end()};
 }
 
 void BusinessTransaction::resolve(const std::string& clash, Resolution resolution) & {

@@ -136,7 +136,7 @@ Record extract_row(const Table& table, const void* object, const Record* parent)
             record.values[index] = extract(table, object, index);
         }
     }
-    for (std::size_t index = 0; index < table.link().size(); ++index) {
+    for (std::size_t index = 0; parent != nullptr && index < table.link().size(); ++index) {
         const std::size_t column = table.parent_columns[index];
         record.values[table.link()[index]] =
             key_part(table.parent->columns[column], parent->values[column].value_or(""));
@@ -217,6 +217,9 @@ Value extract(const Table& table, const void* object, std::size_t column) {
 
 Record extract(const Table& table, const void* object, const Record* base) {
     Record record = extract_row(table, object, nullptr);
+    for (const std::size_t column : table.link()) {
+        record.values[column] = base->values[column];
+    }
     if (base != nullptr && key_of(table, record) != key_of(table, *base)) {
         throw_key_changed(table, key_of(table, *base));
     }

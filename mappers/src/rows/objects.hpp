@@ -11,7 +11,7 @@
 namespace holdfast::detail {
 
 /// The object's state. Where it is the same as in `base`, and in columns that users cannot set, it has `base`'s very
-/// text, so that comparing the two records finds exactly the changes. `base` is null for a new object.
+/// text, so that comparing the two records finds exactly the changes. `base` is null for a new root.
 Record extract(const Table& table, const void* object, const Record* base);
 
 /// The value of one column alone.

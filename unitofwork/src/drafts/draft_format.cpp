@@ -316,7 +316,7 @@ void read_parts(Context& context, std::string_view content) {
     work.receipt_id = draft.at("receipt");
     work.settings = draft.at("settings").get<Settings>();
     context.source.settings = work.settings;
-    work.clashes = from_list(draft.at("clashes"), from_clash);
+    work.clashes = OpenClashes{from_list(draft.at("clashes"), from_clash)};
     work.statements = from_list(draft.at("statements"), [](const Node& one) {
         return Statement{one.at("sql"), from_values(one.at("parameters")), one.at("prepare")};
     });

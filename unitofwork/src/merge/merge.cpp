@@ -29,6 +29,10 @@ std::optional<Record> merge_child(const Table& table, const Sides& row, const Di
     if (row.base != nullptr && row.mine != nullptr && row.theirs != nullptr && !disputed) {
         return merge(table, *row.base, *row.mine, *row.theirs, disputes, clashes);
     }
+    if (row.base == nullptr && row.mine != nullptr && row.theirs != nullptr && !disputed &&
+        same_content(table, *row.mine, *row.theirs)) {
+        return *row.theirs;
+    }
     const auto changes = [&](const Record* side) {
         return row.base == nullptr || side == nullptr ? row.base != side : !same_content(table, *row.base, *side);
     };
@@ -50,7 +54,7 @@ std::vector<Record> merge_children(const Table& table, const std::string& parent
     const bool disputed = position && disputes.has(table, parent, table.columns[*position].name);
     const bool i_reorder = disputed || reorders(table, base, mine);
     const bool they_reorder = disputed || reorders(table, base, theirs);
-    if (i_reorder && (disputes.all_my_changes || they_reorder)) {
+    if (i_reorder && (disputed || disputes.all_my_changes || (they_reorder && reorders(table, mine, theirs)))) {
         clashes.push_back(
             {.kind = Clash::Kind::order, .differences = {order_difference(table, parent, base, mine, theirs)}});
     }
@@ -70,22 +74,6 @@ std::vector<Record> merge_children(const Table& table, const std::string& parent
         }
     }
     return rows;
-}
-
-void take_their_row(const Table& table, std::vector<Record>& mine, const std::vector<Record>& theirs,
-                    const std::string& key) {
-    const auto has_key = [&](const Record& row) { return key_of(table, row) == key; };
-    const auto own = std::find_if(mine.begin(), mine.end(), has_key);
-    const auto other = std::find_if(theirs.begin(), theirs.end(), has_key);
-    if (own != mine.end() && other != theirs.end()) {
-        *own = *other;
-    } else if (own != mine.end()) {
-        mine.erase(own);
-    } else if (other != theirs.end()) {
-        // An optional child has room for one only.
-        mine.resize(table.description->collection->single ? 0 : mine.size());
-        mine.insert(mine.begin() + std::min(other - theirs.begin(), mine.end() - mine.begin()), *other);
-    }
 }
 
 }  // namespace
@@ -111,34 +99,6 @@ Record merge(const Table& table, const Record& base, const Record& mine, const R
                                                  mine.children[index], theirs.children[index], disputes, clashes));
     }
     return merged;
-}
-
-void take_theirs(const Table& table, Record& mine, const Record& theirs, const Clash& clash) {
-    const Difference& where = clash.differences.at(0);
-    const bool here = key_of(table, mine) == where.key;
-    if (const std::optional<std::size_t> column = table.named(where.column);
-        clash.kind == Clash::Kind::field && here && table.name == where.table && column) {
-        mine.values[*column] = theirs.values[*column];
-    }
-    for (std::size_t index = 0; index < table.children.size(); ++index) {
-        const Table& child = *table.children[index];
-        std::vector<Record>& rows = mine.children[index];
-        if (child.name == where.table && clash.kind == Clash::Kind::row) {
-            take_their_row(child, rows, theirs.children[index], where.key);
-            continue;
-        }
-        const bool reorder = child.name == where.table && clash.kind == Clash::Kind::order && here;
-        std::vector<Record> taken;
-        for (const Sides& row : match_children(child, {}, rows, theirs.children[index], reorder)) {
-            if (row.mine != nullptr) {
-                Record& own = taken.emplace_back(*row.mine);
-                if (row.theirs != nullptr) {
-                    take_theirs(child, own, *row.theirs, clash);
-                }
-            }
-        }
-        rows = std::move(taken);
-    }
 }
 
 }  // namespace holdfast::detail

@@ -25,7 +25,4 @@ struct Disputes {
 Record merge(const Table& table, const Record& base, const Record& mine, const Record& theirs, const Disputes& disputes,
              std::vector<Clash>& clashes);
 
-/// Gives `mine` their side of one clash below or in the root.
-void take_theirs(const Table& table, Record& mine, const Record& theirs, const Clash& clash);
-
 }  // namespace holdfast::detail

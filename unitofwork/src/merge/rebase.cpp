@@ -1,6 +1,7 @@
 #include "merge/rebase.hpp"
 
 #include "drafts/store.hpp"
+#include "merge/concessions.hpp"
 #include "merge/merge.hpp"
 #include "merge/stored_state.hpp"
 #include "receipts/at_most_once.hpp"
@@ -112,11 +113,15 @@ void give_way(Context& context, const Clash& clash) {
     std::erase_if(entry.numberings, [&](const Numbering& numbering) {
         return in_root && table.columns[numbering.column].name == where.column;
     });
-    if (entry.base() != nullptr && entry.present()) {
-        context.fill_keys();
-        Record mine = entry.edited().value();
-        take_theirs(table, mine, *entry.base(), clash);
-        entry.show(mine);
+    if (entry.base() == nullptr || !entry.present()) {
+        return;
+    }
+    if (std::shared_ptr<Concessions>& concessions = context.concessions[&entry];
+        !concessions || !concessions->make(clash)) {
+        const RootObject root{&table, entry.object(), entry.base()};
+        context.schema->keys().fill({&root, 1}, context.executor(), context.work.drawn);
+        concessions = std::make_shared<Concessions>(entry);
+        concessions->make(clash);
     }
 }
 
@@ -138,10 +143,10 @@ void extend_back(Clash& later, const Clash& earlier) {
 }
 
 /// Keeps the latest clash on each subject, in the place of the first, and none that is `moot`.
-void drop_superseded(std::vector<Clash>& clashes, const std::unordered_set<std::string>& moot) {
+void drop_superseded(OpenClashes& clashes, const std::unordered_set<std::string>& moot) {
     std::unordered_map<std::string, std::size_t> subjects;
     std::vector<Clash> latest;
-    for (Clash& clash : clashes) {
+    for (Clash clash : clashes) {
         if (const auto [found, is_new] = subjects.emplace(subject_of(clash), latest.size()); is_new) {
             latest.push_back(std::move(clash));
         } else {
@@ -150,7 +155,7 @@ void drop_superseded(std::vector<Clash>& clashes, const std::unordered_set<std::
         }
     }
     std::erase_if(latest, [&](const Clash& clash) { return moot.contains(clash.id); });
-    clashes = std::move(latest);
+    clashes = OpenClashes{std::move(latest)};
 }
 
 /// Returns the ids of the clashes that were open and no longer arise.
@@ -175,8 +180,7 @@ std::unordered_set<std::string> rebase_entries(Context& context, const StoredSta
             moot.insert(clash.id);
         }
         for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), stored.row(entry), open)) {
-            open_clash(work, std::move(clash));
-            moot.erase(work.clashes.back().id);
+            moot.erase(open_clash(work, std::move(clash)).id);
         }
     }
     return moot;
@@ -203,6 +207,7 @@ void rebase(Context& context) {
                    {.kind = Clash::Kind::draft,
                     .differences = {{.table = "holdfast.drafts", .column = "revision", .theirs = stored.revision}}});
     }
+    context.concessions.clear();
     const std::unordered_set<std::string> moot = rebase_entries(context, stored, written);
     auto answer = stored.answers.begin();
     for (auto& [signature, query] : work.queries) {
@@ -215,8 +220,8 @@ void rebase(Context& context) {
 }
 
 void close_clash(Context& context, const std::string& id, std::optional<Resolution> resolution) {
-    std::vector<Clash>& clashes = context.work.clashes;
-    const auto clash = std::find_if(clashes.begin(), clashes.end(), [&](const Clash& open) { return open.id == id; });
+    OpenClashes& clashes = context.work.clashes;
+    const auto clash = clashes.find(id);
     if (clash == clashes.end()) {
         throw NotFound{
             "Cannot find that clash: it has been settled, or a later rebase has replaced it. Look at clashes() again."};

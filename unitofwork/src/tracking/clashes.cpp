@@ -24,9 +24,9 @@ void name_clash(Clash& clash) {
 
 }  // namespace
 
-void open_clash(Work& work, Clash clash) {
+const Clash& open_clash(Work& work, Clash clash) {
     name_clash(clash);
-    work.clashes.push_back(std::move(clash));
+    return work.clashes.add(std::move(clash));
 }
 
 std::string subject_of(const Clash& clash) {

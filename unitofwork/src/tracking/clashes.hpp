@@ -7,7 +7,7 @@
 namespace holdfast::detail {
 
 /// Gives the clash its id, and opens it.
-void open_clash(Work& work, Clash clash);
+const Clash& open_clash(Work& work, Clash clash);
 
 /// The part of its id that says what the clash is on.
 std::string subject_of(const Clash& clash);

@@ -14,6 +14,7 @@
 
 namespace holdfast::detail {
 
+class Concessions;
 class Replica;
 
 /// What all copies of a `Database` and all its transactions share.
@@ -53,6 +54,7 @@ struct Context {
     std::vector<std::function<void(SystemTransaction&)>> during_commit{};
     std::vector<std::function<void()>> after_commit{};
     pid_t process = this_process();
+    std::map<const Entry*, std::shared_ptr<Concessions>> concessions{};  ///< Since the last rebase.
 
     Executor& executor() const { return *source.executor; }
 

@@ -5,6 +5,7 @@
 #include "query/answers.hpp"
 #include "schema.hpp"
 #include "tracking/entry.hpp"
+#include "tracking/open_clashes.hpp"
 
 #include <deque>
 #include <map>
@@ -64,7 +65,7 @@ public:
     std::multimap<std::string, TrackedQuery> queries;  ///< By their SQL and parameters.
     LockClaims locks;
     std::vector<Statement> statements;
-    std::vector<Clash> clashes;
+    OpenClashes clashes;
     std::vector<DrawnKey> drawn;
 
 private:

@@ -9,7 +9,9 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <typeinfo>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -60,6 +62,7 @@ struct HolderAccess {
     std::size_t (*size)(const void* holder);
     void* (*at)(void* holder, std::size_t index);
     void (*resize)(void* holder, std::size_t size);
+    void (*splice)(void* holder, std::size_t index, bool add);  ///< Inserts a new element there, or else erases one.
 };
 
 template <class Element>
@@ -74,6 +77,26 @@ struct Holders {
         while (holder.size() < size) {
             holder.push_back(Access::make<Element>());
         }
+    }
+    static void splice(std::vector<Element>& holder, std::size_t index, bool add) {
+        if constexpr (std::is_move_assignable_v<Element>) {
+            const auto place = holder.begin() + static_cast<std::ptrdiff_t>(index);
+            add ? holder.insert(place, Access::make<Element>()) : holder.erase(place);
+        } else {
+            std::vector<Element> others = std::exchange(holder, {});
+            for (std::size_t at = 0; at <= others.size(); ++at) {
+                if (at == index && add) {
+                    holder.push_back(Access::make<Element>());
+                }
+                if (at < others.size() && (at != index || add)) {
+                    holder.push_back(std::move(others[at]));
+                }
+            }
+        }
+    }
+    template <class Single>
+    static void splice(Single& holder, std::size_t /*index*/, bool add) {
+        resize(holder, add ? 1 : 0);
     }
 
     static std::size_t size(const std::optional<Element>& holder) { return holder ? 1 : 0; }
@@ -109,6 +132,9 @@ inline constexpr HolderAccess holder_access{
         return std::addressof(Holders<Element>::at(*static_cast<Holder*>(holder), index));
     },
     [](void* holder, std::size_t size) { Holders<Element>::resize(*static_cast<Holder*>(holder), size); },
+    [](void* holder, std::size_t index, bool add) {
+        Holders<Element>::splice(*static_cast<Holder*>(holder), index, add);
+    },
 };
 
 /// A `Tracked<T>` of any `T`, by the address of its `T`.
