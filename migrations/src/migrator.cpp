@@ -1,4 +1,5 @@
 #include <holdfast/migrations/migrator.hpp>
+#include <holdfast/orm/detail/limits.hpp>
 
 #include "history/history.hpp"
 #include "history/standings.hpp"
@@ -178,6 +179,8 @@ Migrator::Migrator(std::string url, Migrations migrations, MigratorOptions optio
         throw UsageError{
             "Cannot migrate with no lock timeout: waiting DDL would stall other queries. Give 1 ms or more."};
     }
+    options_.lock_timeout = detail::bounded(options_.lock_timeout, detail::longest_timeout);
+    options_.retry_for = detail::bounded(options_.retry_for);
 }
 
 std::vector<MigrationChange> Migrator::up(const std::optional<std::string>& to) const {

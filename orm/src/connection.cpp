@@ -1,4 +1,5 @@
 #include <holdfast/orm/connection.hpp>
+#include <holdfast/orm/detail/limits.hpp>
 
 #include "driver/session.hpp"
 
@@ -21,10 +22,20 @@ auto doubting_lost_answer(const Connection& connection, const Send& send) {
     }
 }
 
+Timeouts usable(Timeouts timeouts) {
+    if (timeouts.statement.count() < 0 || timeouts.idle_in_transaction.count() < 0) {
+        throw UsageError{"Cannot connect with a negative timeout. Give zero for no limit."};
+    }
+    timeouts.connect = detail::bounded(timeouts.connect, detail::longest_timeout);
+    timeouts.statement = detail::bounded(timeouts.statement, detail::longest_timeout);
+    timeouts.idle_in_transaction = detail::bounded(timeouts.idle_in_transaction, detail::longest_timeout);
+    return timeouts;
+}
+
 }  // namespace
 
 Connection::Connection(const std::string& url, const Timeouts& timeouts, const Observer& observer)
-    : session_{std::make_unique<detail::Session>(url, timeouts, observer)} {}
+    : session_{std::make_unique<detail::Session>(url, usable(timeouts), observer)} {}
 
 Connection::~Connection() = default;
 

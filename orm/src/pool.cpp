@@ -1,4 +1,5 @@
 #include <holdfast/orm/detail/backoff.hpp>
+#include <holdfast/orm/detail/limits.hpp>
 #include <holdfast/orm/detail/process_local.hpp>
 #include <holdfast/orm/pool.hpp>
 
@@ -20,7 +21,7 @@ public:
 
     std::unique_ptr<Connection> take() {
         const auto start = std::chrono::steady_clock::now();
-        const std::size_t in_use = take_place(start + options_.wait);
+        const std::size_t in_use = take_place(start + detail::bounded(options_.wait));
         try {
             std::unique_ptr<Connection> connection = take_idle();
             while (connection && connection->session().wire().worn_out()) {

@@ -12,6 +12,8 @@
 #include "tracking/differences.hpp"
 #include "tracking/etags.hpp"
 
+#include <holdfast/orm/detail/limits.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -203,6 +205,7 @@ void BusinessTransaction::assign_number(const std::type_info& type, const void* 
         throw_misuse("number a row of", table,
                      fmt::format("{} must be an ordinary integer column, and no key.", column.name));
     }
+    detail::require_short_name("a series", series);
     std::erase_if(entry.numberings, [&](const detail::Numbering& numbering) { return numbering.column == index; });
     entry.numberings.push_back({index, *to_value(series)});
 }

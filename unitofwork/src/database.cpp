@@ -13,6 +13,7 @@
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
+#include <holdfast/orm/detail/limits.hpp>
 
 namespace holdfast {
 namespace {
@@ -30,6 +31,10 @@ std::shared_ptr<const detail::Core> open_core(const std::string& url, const Mode
         throw UsageError{
             "Cannot use these options: drafts and attempts need a lifetime, and receipts a longer one than drafts."};
     }
+    options.attempt_lifetime = detail::bounded(options.attempt_lifetime);
+    options.draft_lifetime = detail::bounded(options.draft_lifetime);
+    options.receipt_lifetime =
+        detail::bounded(options.receipt_lifetime, detail::longest_duration + std::chrono::years{1});
     auto pool = std::make_shared<Pool>(url, options.pool);
     detail::require_schema(*pool, options.install_schema);
     auto schema = std::make_shared<const detail::LiveSchema>(model, *pool);
@@ -50,6 +55,7 @@ std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail:
     if (user.empty()) {
         throw UsageError{"Cannot have a business transaction without a user. Name the person or the job."};
     }
+    detail::require_short_name("a user", user);
     auto context = std::make_unique<detail::Context>(detail::Context{core, {core->pool, core->pool}});
     context->attempt = detail::first_attempt();
     detail::Work& work = context->work;
@@ -130,6 +136,7 @@ std::optional<Receipt> Database::receipt(const std::string& user, const std::str
 }
 
 void Database::start_numbers_at(const std::string& series, std::int64_t number) const {
+    detail::require_short_name("a series", series);
     pool().run({.statements = {detail::start_numbers_at(series, number)}, .idempotent = true, .keeps_session = true});
 }
 

@@ -1,11 +1,72 @@
 #include <holdfast/mappers/detail/query_description.hpp>
 
+#include <holdfast/orm/errors.hpp>
+
 #include <algorithm>
+#include <iterator>
 
 namespace holdfast::detail {
 
+struct Formula::Node {
+    Node(Predicate own_head, std::vector<Formula> own_operands)
+        : head{std::move(own_head)}, operands{std::move(own_operands)} {}
+    Node(const Node&) = delete;
+    Node& operator=(const Node&) = delete;
+
+    /// A chain is as deep as the loop that built it is long, so the outermost node lets go of the others one by one.
+    ~Node() {
+        thread_local std::vector<Formula>* pending = nullptr;
+        if (pending != nullptr) {
+            std::ranges::move(operands, std::back_inserter(*pending));
+            return;
+        }
+        for (pending = &operands; !operands.empty();) {
+            const Formula last = std::move(operands.back());
+            operands.pop_back();
+        }
+        pending = nullptr;
+    }
+
+    Predicate head;
+    std::vector<Formula> operands;
+};
+
+Formula::Formula(Predicate head, std::vector<Formula> operands)
+    : node_{std::make_shared<const Node>(std::move(head), std::move(operands))} {}
+
+Predicate Formula::spell_out(int depth) const {
+    constexpr int deepest = 1000;
+    if (depth > deepest) {
+        throw UsageError{
+            "Cannot use a condition that is nested over 1,000 deep. Group its && and || terms, or use in()."};
+    }
+    Predicate whole = node_ ? node_->head : Predicate{};
+    const bool is_list = whole.test == Test::all_of || whole.test == Test::any_of;
+    std::vector<const Formula*> waiting;
+    const auto queue_operands = [&](const Node& node) {
+        std::transform(node.operands.rbegin(), node.operands.rend(), std::back_inserter(waiting),
+                       [](const Formula& operand) { return &operand; });
+    };
+    if (node_) {
+        queue_operands(*node_);
+    }
+    while (!waiting.empty()) {
+        const Formula& next = *waiting.back();
+        waiting.pop_back();
+        if (is_list && next.node_ && next.node_->head.test == whole.test && !next.node_->operands.empty()) {
+            queue_operands(*next.node_);
+        } else {
+            whole.operands.push_back(next.spell_out(depth + 1));
+        }
+    }
+    return whole;
+}
+
+Formula joined(Test test, Formula left, Formula right) {
+    return {{.test = test}, {std::move(left), std::move(right)}};
+}
+
 Predicate combine(Test test, Predicate left, Predicate right) {
-    // Kept flat, so that a condition built in a loop does not nest as deep as the loop is long.
     if (left.test != test) {
         Predicate first = std::move(left);
         left = {.test = test};

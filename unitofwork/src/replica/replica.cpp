@@ -1,6 +1,7 @@
 #include "replica/replica.hpp"
 
 #include <holdfast/orm/detail/backoff.hpp>
+#include <holdfast/orm/detail/limits.hpp>
 
 #include <algorithm>
 
@@ -135,7 +136,7 @@ std::uint64_t Replica::renew_mark() {
         const std::uint64_t mark = log_position(*primary_, "pg_current_wal_flush_lsn");
         with_knowledge([&](Knowledge& knowledge) {
             knowledge.mark = mark;
-            knowledge.mark_expires = asked + options_.max_lag;
+            knowledge.mark_expires = asked + bounded(options_.max_lag);
         });
         return mark;
     } catch (const Error&) {
@@ -146,7 +147,7 @@ std::uint64_t Replica::renew_mark() {
 
 /// Returns how far the replica has come by the end of the wait, or 0 if it cannot tell.
 std::uint64_t Replica::await_replay(std::uint64_t position) {
-    const Clock::time_point deadline = Clock::now() + options_.wait;
+    const Clock::time_point deadline = Clock::now() + bounded(options_.wait);
     for (int poll = 0;; ++poll) {
         const Outcome outcome = pool_.attempt(position_query(replayed_position_sql));
         const std::uint64_t replayed = outcome.failure ? 0 : position_in(outcome.results.front());

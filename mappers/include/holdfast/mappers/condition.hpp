@@ -16,7 +16,7 @@ namespace holdfast {
 /// The default is true of all.
 template <class T>
 struct Condition {
-    detail::Predicate predicate{};
+    detail::Formula formula{};
 };
 
 /// An order to sort `T`s in. NULL counts as the greatest value.
@@ -85,7 +85,7 @@ public:
     }
     template <class V>
     Condition<T> operator!=(const V& value) const {
-        return {detail::negation((*this == value).predicate)};
+        return !(*this == value);
     }
     template <class V>
     Condition<T> operator<(const V& value) const {
@@ -159,35 +159,33 @@ requires(sizeof...(Inner) > 0) auto field(Outer T::*outer, Inner... inner) {
 
 template <class Left, class Right>
 Condition<typename detail::MoreDerived<Left, Right>::Type> operator&&(Condition<Left> left, Condition<Right> right) {
-    return {detail::combine(detail::Test::all_of, std::move(left.predicate), std::move(right.predicate))};
+    return {detail::joined(detail::Test::all_of, std::move(left.formula), std::move(right.formula))};
 }
 
 template <class Left, class Right>
 Condition<typename detail::MoreDerived<Left, Right>::Type> operator||(Condition<Left> left, Condition<Right> right) {
-    return {detail::combine(detail::Test::any_of, std::move(left.predicate), std::move(right.predicate))};
+    return {detail::joined(detail::Test::any_of, std::move(left.formula), std::move(right.formula))};
 }
 
 template <class T>
 Condition<T> operator!(Condition<T> condition) {
-    return {detail::negation(std::move(condition.predicate))};
+    return {detail::Formula{{.test = detail::Test::negation}, {std::move(condition.formula)}}};
 }
 
 /// Some child meets `condition`. With `!` on either side it also says "none" and "all".
 template <class Holder, class T, class Child = typename Holder::value_type>
 Condition<T> any(Holder T::*children, Condition<Child> condition = {}) {
     static_assert(std::is_base_of_v<Child, typename Holder::value_type>, "this condition is not on these children");
-    return {{.test = detail::Test::some_child,
-             .member = {detail::member_of(children)},
-             .operands = {std::move(condition.predicate)}}};
+    return {detail::Formula{{.test = detail::Test::some_child, .member = {detail::member_of(children)}},
+                            {std::move(condition.formula)}}};
 }
 
 /// `key` is among the `links`.
 template <class K, class T, class V>
 Condition<T> has(std::vector<K> T::*links, const V& key) {
     const detail::MemberPath member{detail::member_of(links)};
-    return {{.test = detail::Test::some_child,
-             .member = member,
-             .operands = {detail::comparison(detail::Test::equal, member, detail::operand<K>(key))}}};
+    return {detail::Formula{{.test = detail::Test::some_child, .member = member},
+                            {detail::comparison(detail::Test::equal, member, detail::operand<K>(key))}}};
 }
 
 }  // namespace holdfast

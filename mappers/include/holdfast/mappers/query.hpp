@@ -18,7 +18,7 @@ public:
     Query() = default;
 
     template <class Owner>
-    Query(Condition<Owner> condition) : description_{.where = std::move(condition.predicate)} {
+    Query(const Condition<Owner>& condition) : description_{.where = condition.formula.predicate()} {
         static_assert(std::is_base_of_v<Owner, T>, "this condition is on another entity than the one being queried");
     }
 

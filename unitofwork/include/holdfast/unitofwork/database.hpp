@@ -31,7 +31,7 @@ public:
     /// Throws `Unavailable`, or one `UsageError` that lists every mismatch.
     Database(const std::string& url, const Model& model, DatabaseOptions options = {});
 
-    /// Makes no round trip. `user` is named in locks, stamps and receipts, and must not be empty.
+    /// Makes no round trip. `user` is named in locks, stamps and receipts, and has 1 to 2,000 bytes.
     [[nodiscard]] BusinessTransaction begin(const std::string& user, BeginOptions options = {}) const;
 
     /// Takes up a draft as it was last suspended, and renews its live leases. Throws `NotFound` if it is unknown,
@@ -87,7 +87,7 @@ public:
     /// Makes `number` the next that `assign_number` gives in `series`, unless the series is already past it.
     void start_numbers_at(const std::string& series, std::int64_t number) const;
 
-    /// The name of an aggregate's own lock, for a `LockFilter`.
+    /// The name of an aggregate's own lock, for a `LockFilter` or a `LockRequest`.
     template <class T>
     std::string resource(const Key& key) const {
         return resource(typeid(T), key);

@@ -37,6 +37,25 @@ struct Predicate {
     std::vector<Predicate> operands{};
 };
 
+/// A predicate that is being put together. Copies share their parts, so a step costs the same however large it is.
+class Formula {
+public:
+    Formula() = default;
+
+    /// `head`, with `operands` after its own.
+    Formula(Predicate head, std::vector<Formula> operands = {});
+
+    /// With each run of `&&` or of `||` as one list. Throws `UsageError` if it is nested too deeply even so.
+    Predicate predicate() const { return spell_out(0); }
+
+private:
+    struct Node;
+
+    Predicate spell_out(int depth) const;
+
+    std::shared_ptr<const Node> node_;
+};
+
 struct Ordering {
     MemberPath member{};
     bool descending = false;
@@ -63,6 +82,7 @@ struct QueryDescription {
 
 Predicate combine(Test test, Predicate left, Predicate right);
 Predicate negation(Predicate operand);
+Formula joined(Test test, Formula left, Formula right);
 
 /// As in C++, NULL equals NULL and nothing else, and has no order.
 Predicate comparison(Test test, MemberPath member, Value value);
