@@ -1,6 +1,7 @@
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/limits.hpp>
 #include <holdfast/orm/detail/process_local.hpp>
+#include <holdfast/orm/detail/stalls.hpp>
 #include <holdfast/orm/pool.hpp>
 
 #include "driver/failure.hpp"
@@ -8,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -20,8 +22,11 @@ public:
     Shared(std::string url, PoolOptions options) : url_{std::move(url)}, options_{std::move(options)} {}
 
     std::unique_ptr<Connection> take() {
+        if (detail::out_of_time()) {
+            throw Unavailable{"Cannot go on: the deadline of this call has passed. Try again, or give it more time."};
+        }
         const auto start = std::chrono::steady_clock::now();
-        const std::size_t in_use = take_place(start + detail::bounded(options_.wait));
+        const std::size_t in_use = take_place(detail::within_deadline(detail::bounded(options_.wait)));
         try {
             std::unique_ptr<Connection> connection = take_idle();
             while (connection && connection->session().wire().worn_out()) {
@@ -29,6 +34,9 @@ public:
             }
             if (!connection) {
                 connection = std::make_unique<Connection>(url_, options_.timeouts, options_.observer);
+                if (options_.timeouts.stalled.count() > 0) {
+                    connection->session().wire().call_when_kept_waiting([this] { look_for_stalls(); });
+                }
             }
             options_.observer.notify(
                 {.kind = Event::Kind::borrow, .duration = std::chrono::steady_clock::now() - start, .count = in_use});
@@ -75,7 +83,16 @@ private:
         std::list<Waiter*> queue;
     };
 
-    std::size_t take_place(std::chrono::steady_clock::time_point deadline) {
+    /// One waiter at a time looks for all.
+    void look_for_stalls() {
+        const auto now = std::chrono::steady_clock::now();
+        if (auto due = next_look_.load();
+            due <= now && next_look_.compare_exchange_strong(due, now + std::chrono::milliseconds{500})) {
+            detail::end_stalled_backends(url_, options_.timeouts);
+        }
+    }
+
+    std::size_t take_place(std::chrono::milliseconds wait) {
         Places& places = places_.get();
         std::unique_lock lock{places.mutex};
         if (places.in_use < options_.size) {
@@ -83,12 +100,12 @@ private:
         }
         Waiter waiter;
         const auto position = places.queue.insert(places.queue.end(), &waiter);
-        if (!waiter.wake.wait_until(lock, deadline, [&] { return waiter.served; })) {
+        if (!waiter.wake.wait_for(lock, wait, [&] { return waiter.served; })) {
             places.queue.erase(position);
             throw Unavailable{fmt::format(
                 "Cannot borrow a connection: all {} of the pool stayed in use for {} ms. Try again, hold connections "
                 "for less time, or raise PoolOptions::size.",
-                options_.size, options_.wait.count())};
+                options_.size, wait.count())};
         }
         return places.in_use;
     }
@@ -123,6 +140,7 @@ private:
     std::string url_;
     PoolOptions options_;
     detail::ProcessLocal<Places> places_;
+    std::atomic<std::chrono::steady_clock::time_point> next_look_{};
 };
 
 Pool::Pool(std::string url, PoolOptions options)

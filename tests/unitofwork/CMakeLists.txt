@@ -3,5 +3,6 @@ target_include_directories(test_unitofwork PRIVATE "${PROJECT_SOURCE_DIR}/mapper
 target_compile_definitions(test_unitofwork PRIVATE HOLDFAST_DRAFT_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/draft_format_1.jsonl")
 holdfast_add_misuse_tests(unitofwork SOURCE misuse/transactions.cpp LINK holdfast::holdfast)
 add_subdirectory(corners)
+add_subdirectory(waiting)
 add_subdirectory(guard)
 add_subdirectory(schemas)

@@ -73,6 +73,7 @@ BusinessTransaction& BusinessTransaction::operator=(BusinessTransaction&& other)
 
 BusinessTransaction::~BusinessTransaction() {
     if (context_) {
+        const detail::DeadlineScope deadline{std::chrono::seconds{1}};  // the leases will run out anyway
         detail::free_unrecorded_locks(*context_);
     }
 }

@@ -51,7 +51,13 @@ pg_conn* connect(const std::string& url, std::chrono::seconds timeout) {
                                               "dbname",          "client_encoding",           nullptr};
     const std::array<const char*, 6> values{
         seconds.c_str(), "holdfast", names_several_hosts(parsed.get()) ? "primary" : "", url.c_str(), "UTF8", nullptr};
-    std::unique_ptr<pg_conn, decltype(&PQfinish)> open{PQconnectdbParams(keywords.data(), values.data(), 1), PQfinish};
+    // libpq prints what the server says while it connects, unless it is given a listener first, and that takes a
+    // connection that has been begun. Only the blocking PQreset then tries each host for its own timeout.
+    std::unique_ptr<pg_conn, decltype(&PQfinish)> open{PQconnectStartParams(keywords.data(), values.data(), 1),
+                                                       PQfinish};
+    PQsetNoticeProcessor(
+        open.get(), [](void*, const char*) {}, nullptr);
+    PQreset(open.get());
     if (PQstatus(open.get()) != CONNECTION_OK) {
         std::string cause = PQerrorMessage(open.get());
         cause.erase(cause.find_last_not_of('\n') + 1);

@@ -92,6 +92,15 @@ Settings holdfast_settings(const Timeouts& timeouts) {
             {"idle_in_transaction_session_timeout", std::to_string(timeouts.idle_in_transaction.count())}};
 }
 
+/// The server is told of a deadline, so that it gives up by itself and the outcome is known.
+Settings with_time_left(Settings settings, std::chrono::milliseconds usual) {
+    if (const std::optional<std::chrono::milliseconds> left = time_left();
+        left && (usual.count() == 0 || *left < usual)) {
+        settings.emplace_back("statement_timeout", std::to_string(std::max<std::int64_t>(left->count(), 1)));
+    }
+    return settings;
+}
+
 /// Cuts an outcome down to the batch's own statements, which start at `first`.
 Outcome own_part(Outcome outcome, std::size_t first, std::size_t count) {
     std::vector<Result>& results = outcome.results;
@@ -118,7 +127,17 @@ Session::Session(const std::string& url, const Timeouts& timeouts, const Observe
 }
 
 Outcome Session::run(const Batch& batch) {
-    const Statement settings = set_all(batch.options.settings, true);
+    Outcome outcome = run_once(batch);
+    // After a migration every connection of a pool may have the same outdated statement, so this one tries again.
+    if (outcome.failure && outcome.failure->facts.stored == Stored::no && wire_.forgot_names()) {
+        reset();
+        outcome = run_once(batch);
+    }
+    return outcome;
+}
+
+Outcome Session::run_once(const Batch& batch) {
+    const Statement settings = set_all(with_time_left(batch.options.settings, wire_.statement_timeout()), true);
     Statements statements;
     statements.reserve(batch.statements.size() + 8);
     if (!batch.unframed) {
@@ -130,7 +149,7 @@ Outcome Session::run(const Batch& batch) {
         statements.push_back(&statement);
     }
     changed_ = changed_ || !batch.keeps_session;
-    Outcome outcome = batch.unframed ? wire_.exchange(statements)
+    Outcome outcome = batch.unframed ? wire_.exchange(statements, Wire::Locks::none)
                                      : finish(std::move(statements), batch.afterwards, !batch.options.read_only);
     if (outcome.failure && outcome.failure->facts.sqlstate == "25006" && !batch.options.read_only) {
         wire_.retire();  // this server is no longer the primary; a new connection looks for the one that is
@@ -243,7 +262,7 @@ Outcome Session::finish(Statements statements, const std::vector<Statement>& aft
         statements.push_back(&fixed().commit);
     }
     add_reset(statements);
-    Outcome outcome = wire_.exchange(statements);
+    Outcome outcome = wire_.exchange(statements, writes ? Wire::Locks::may_wait : Wire::Locks::none);
     if (!outcome.failure) {
         changed_ = false;
     } else if (outcome.results.size() > commit_at) {

@@ -37,6 +37,7 @@ public:
 private:
     using Statements = std::vector<const Statement*>;
 
+    Outcome run_once(const Batch& batch);
     void add_settings(Statements& statements, const Statement& settings) const;
     void add_reset(Statements& statements) const;
     Outcome finish(Statements statements, const std::vector<Statement>& afterwards, bool writes);

@@ -3,6 +3,8 @@
 #include "driver/connect.hpp"
 #include "driver/failure.hpp"
 
+#include <holdfast/orm/detail/limits.hpp>
+
 #include <fmt/core.h>
 #include <libpq-fe.h>
 #include <poll.h>
@@ -10,16 +12,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <limits>
+#include <utility>
 
 namespace holdfast::detail {
 namespace {
 
+using std::chrono::milliseconds;
+
 constexpr std::size_t most_named_statements = 1000;
 constexpr std::size_t most_parameters = 65535;
 constexpr std::size_t flush_bytes = 1 << 16;
-constexpr std::chrono::seconds grace{5};
 
 using OwnedResult = std::unique_ptr<pg_result, decltype(&PQclear)>;
 
@@ -52,19 +54,36 @@ bool may_blame_parameter_types(const ErrorFacts& facts) {
     return facts.sqlstate.starts_with("22") || facts.sqlstate.starts_with("42");
 }
 
+std::chrono::seconds connect_timeout(const Timeouts& timeouts) {
+    const std::optional<milliseconds> left = time_left();
+    const std::chrono::seconds own =
+        timeouts.connect.count() > 0 || !left ? timeouts.connect : std::chrono::seconds::max();
+    return left ? std::min(own, std::chrono::ceil<std::chrono::seconds>(*left + milliseconds{1})) : own;
+}
+
+/// How long the server may be silent. It is given a little longer than it was told to take.
+milliseconds patience(milliseconds statement_timeout) {
+    const milliseconds usual =
+        statement_timeout.count() > 0 ? statement_timeout + std::chrono::seconds{5} : milliseconds{longest_duration};
+    return std::min(usual, time_left().value_or(usual) + milliseconds{250});
+}
+
 }  // namespace
 
 Wire::Wire(const std::string& url, const Timeouts& timeouts, Observer observer)
-    : connection_{connect(url, timeouts.connect)},
+    : connection_{connect(url, connect_timeout(timeouts))},
       owner_{connection_},
-      patience_{timeouts.statement.count() > 0 ? timeouts.statement + grace : std::chrono::milliseconds{-1}},
+      statement_timeout_{timeouts.statement},
       observer_{std::move(observer)} {
     PQsetNoticeProcessor(
         connection_, [](void*, const char*) {}, nullptr);
     PQsetnonblocking(connection_, 1);
 }
 
-Outcome Wire::exchange(std::span<const Statement* const> statements) {
+Outcome Wire::exchange(std::span<const Statement* const> statements, Locks locks) {
+    locks_ = locks;
+    sent_ = 0;
+    forgot_names_ = false;
     Outcome outcome;
     for (std::size_t index = 0; index < statements.size(); ++index) {
         if ((outcome.failure = unsendable(*statements[index]))) {
@@ -180,7 +199,8 @@ Failure Wire::refusal(const pg_result* error) {
         hang_up(facts.server_message.empty() ? PQerrorMessage(connection_) : facts.server_message);
     }
     if (outdates_names(error, facts)) {
-        retired_ = true;
+        names_.clear();
+        forgot_names_ = retired_ = true;
         facts.transient = true;
     }
     return server_failure(std::move(facts));
@@ -275,7 +295,7 @@ pg_result* Wire::next_result() {
 
 /// Reads while it writes: a server whose answers are not taken stops reading.
 void Wire::flush() {
-    unflushed_ = 0;
+    sent_ += std::exchange(unflushed_, 0);
     for (int pending = PQflush(connection_); pending != 0; pending = PQflush(connection_)) {
         check(pending);
         wait(POLLIN | POLLOUT);
@@ -285,26 +305,34 @@ void Wire::flush() {
 void Wire::wait(short events) {
     pollfd socket{.fd = PQsocket(connection_), .events = events, .revents = 0};
     check(socket.fd + 1);
-    const auto deadline = std::chrono::steady_clock::now() + patience_;
-    int ready = 0;
-    do {
-        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-        ready =
-            poll(&socket, 1,
-                 patience_.count() < 0
-                     ? -1
-                     : static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, std::numeric_limits<int>::max())));
-    } while (ready < 0 && errno == EINTR);
-    if (ready <= 0) {
-        broken_ = true;
-        shutdown(socket.fd, SHUT_RDWR);
-        throw Unavailable{
-            fmt::format("Gave up on PostgreSQL, which was silent for {} ms. Try again later.", patience_.count()),
-            {.sqlstate = "08006"}};
+    const auto start = std::chrono::steady_clock::now();
+    const milliseconds limit = patience(statement_timeout_);
+    milliseconds look = when_kept_waiting_ && locks_ == Locks::may_wait ? first_look() : limit;
+    for (milliseconds waited{0};
+         poll(&socket, 1, static_cast<int>(bounded(std::min(look, limit) - waited, longest_timeout).count())) <= 0;) {
+        waited = std::chrono::floor<milliseconds>(std::chrono::steady_clock::now() - start);
+        if (waited >= limit) {
+            broken_ = true;
+            shutdown(socket.fd, SHUT_RDWR);
+            throw Unavailable{
+                fmt::format("Gave up on PostgreSQL, which was silent for {} ms. Try again later.", limit.count()),
+                {.sqlstate = "08006"}};
+        }
+        if (waited >= look) {
+            when_kept_waiting_();
+            waited = std::chrono::floor<milliseconds>(std::chrono::steady_clock::now() - start);
+            look = waited + std::chrono::seconds{1};
+        }
     }
     if ((socket.revents & ~POLLOUT) != 0) {
         check(PQconsumeInput(connection_));
     }
+}
+
+/// When a wait begins to look like one for a lock. A large batch is slow anyway; and it must come before any timeout.
+milliseconds Wire::first_look() const {
+    const milliseconds usual = std::chrono::seconds{2} + milliseconds{sent_ / 250};
+    return statement_timeout_.count() > 0 ? std::min(usual, statement_timeout_ / 2) : usual;
 }
 
 void Wire::hang_up(const std::string& cause) {

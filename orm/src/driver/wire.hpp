@@ -16,10 +16,13 @@ namespace holdfast::detail {
 /// Talks to the server through libpq's pipeline mode, which libpqxx lacks. No wait outlasts the patience.
 class Wire {
 public:
+    /// Whether a slow answer could be due to the locks of others.
+    enum class Locks { may_wait, none };
+
     Wire(const std::string& url, const Timeouts& timeouts, Observer observer);
 
     /// Sends the statements with one Sync. The server skips those after the first that fails.
-    Outcome exchange(std::span<const Statement* const> statements);
+    Outcome exchange(std::span<const Statement* const> statements, Locks locks = Locks::may_wait);
 
     Result exchange(const Statement& statement);
 
@@ -35,7 +38,14 @@ public:
     /// Has the pool close this connection rather than lend it again.
     void retire() noexcept { retired_ = true; }
 
+    /// `action` runs about once a second during a long wait that could be for a lock.
+    void call_when_kept_waiting(std::function<void()> action) { when_kept_waiting_ = std::move(action); }
+
+    /// Whether the last exchange failed on a named statement that is out of date. All names are then forgotten.
+    bool forgot_names() const noexcept { return forgot_names_; }
+
     void allow_named_statements() noexcept { may_name_ = true; }
+    std::chrono::milliseconds statement_timeout() const noexcept { return statement_timeout_; }
     int announced_backend() const noexcept;
 
 private:
@@ -45,12 +55,17 @@ private:
     pg_result* next_result();
     void flush();
     void wait(short events);
+    std::chrono::milliseconds first_look() const;
     [[noreturn]] void hang_up(const std::string& cause);
     void check(int libpq_status);
 
     pg_conn* connection_;
     PqxxOwner owner_;
-    std::chrono::milliseconds patience_;
+    std::chrono::milliseconds statement_timeout_;
+    std::function<void()> when_kept_waiting_;
+    Locks locks_ = Locks::may_wait;
+    std::size_t sent_ = 0;  ///< Bytes, in this exchange.
+    bool forgot_names_ = false;
     Observer observer_;
     std::unordered_map<std::string, std::string> names_;
     std::vector<const char*> parameters_;

@@ -1,6 +1,7 @@
 #include "commit/plan.hpp"
 
 #include "commit/checks.hpp"
+#include "commit/giving_way.hpp"
 #include "commit/reload.hpp"
 #include "commit/write_steps.hpp"
 #include "counters/adjustments.hpp"
@@ -9,11 +10,16 @@
 #include "locks/lock_steps.hpp"
 #include "merge/conflicts.hpp"
 
+#include <holdfast/orm/detail/stalls.hpp>
+
 namespace holdfast::detail {
 namespace {
 
 void add_users_statements(Steps& steps, const Work& work, const PlanOptions& options) {
-    if (options.others_follow || !work.statements.empty()) {
+    if (options.hooks && !options.within) {
+        steps.push_back({accept_stall_limit()});
+    }
+    if (options.within || options.hooks || !work.statements.empty()) {
         steps.push_back({end_own_writes()});
     }
     for (const Statement& statement : work.statements) {
@@ -33,6 +39,7 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     if (work.has_draft()) {
         steps.push_back({drafts::consume(work), explain_stale});
     }
+    const std::size_t first_gate = steps.size();
     if (!demands.gates.empty()) {
         steps.push_back({demands.gates.take()});
     }
@@ -42,6 +49,9 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     add_number_steps(steps, changes);
     writes.add_late_steps(steps);
     add_adjustment_steps(steps, changes);
+    if (demands.gates.closes_any()) {
+        limit_lock_waits(steps, first_gate, options.brief_wait);
+    }
     add_users_statements(steps, work, options);
     add_reload_steps(steps, changes, Reload::where_triggers_ran);
     return steps;

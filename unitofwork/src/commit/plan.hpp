@@ -7,7 +7,9 @@ namespace holdfast::detail {
 
 struct PlanOptions {
     Proof proof{};
-    bool others_follow = false;  ///< The user's code may run after the plan, in the same system transaction.
+    bool within = false;                     ///< The system transaction is the user's, and goes on after the plan.
+    bool hooks = false;                      ///< The user's code runs between the plan and COMMIT.
+    std::chrono::milliseconds brief_wait{};  ///< For any one lock, if the commit closes a gate.
 };
 
 /// The whole commit, as one batch for READ COMMITTED. It needs no database, and changes nothing that it is given.

@@ -1,5 +1,6 @@
 #include "commit/send.hpp"
 
+#include "commit/giving_way.hpp"
 #include "commit/reload.hpp"
 #include "model/marks.hpp"
 #include "query/loads.hpp"
@@ -88,14 +89,19 @@ void store(Context& context, Changes& changes) {
     Batch batch = context.batch();
     batch.keeps_session = context.work.statements.empty();
     batch.afterwards = context.core->chores();
-    for (int sending = 1;; ++sending) {
+    GivingWay giving_way{context.core->options.pool.timeouts.statement};
+    for (int sending = 1;;) {
         const bool last_try = sending == most_sendings;
-        Steps steps = plan_commit(context.work, changes, {proof_for(context), has_hooks || context.within != nullptr});
+        Steps steps = plan_commit(context.work, changes,
+                                  {proof_for(context), context.within != nullptr, has_hooks, giving_way.limit()});
         batch.statements = take_statements(steps);
         const auto sent_at = std::chrono::system_clock::now();
         const Outcome outcome = has_hooks ? send_with_hooks(context, batch) : context.executor().attempt(batch);
         if (!outcome.failure) {
             return read_back_all(steps, changes, outcome.results);
+        }
+        if (giving_way.goes_again(steps, outcome)) {
+            continue;
         }
         const ErrorFacts& facts = outcome.failure->facts;
         if (facts.stored == Stored::unknown && context.within == nullptr) {
@@ -112,7 +118,7 @@ void store(Context& context, Changes& changes) {
         } else if (!has_hooks || !facts.transient || context.within != nullptr || last_try) {
             explain(steps, {context, changes, *outcome.failure, last_try});
         }
-        back_off(sending - 1);
+        back_off(sending++ - 1);
     }
 }
 

@@ -18,8 +18,8 @@ std::vector<Result> ask_until_answered(const Context& context, std::vector<State
         if (Outcome outcome = context.executor().attempt(batch); !outcome.failure) {
             return std::move(outcome.results);
         }
-        if (std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start) >=
-            context.core->options.settle_time) {
+        if (out_of_time() || std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start) >=
+                                 context.core->options.settle_time) {
             throw CommitInDoubt{
                 "Cannot tell whether the commit was stored: its answer was lost, and the server has been out of reach "
                 "since. Call commit() again, which never stores it twice."};

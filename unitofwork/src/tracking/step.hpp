@@ -35,6 +35,9 @@ struct Step {
 
     /// Takes in the statement's result, once the commit is confirmed.
     std::function<void(Changes&, const Result&)> read_back{};
+
+    /// It waits only briefly for a lock, and is then sent again with the rest; see `commit/giving_way.hpp`.
+    bool gives_way = false;
 };
 
 using Steps = std::vector<Step>;

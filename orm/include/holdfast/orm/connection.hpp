@@ -1,6 +1,7 @@
 #pragma once
 
 #include <holdfast/orm/batch.hpp>
+#include <holdfast/orm/deadline.hpp>
 #include <holdfast/orm/observer.hpp>
 
 #include <chrono>
@@ -21,6 +22,10 @@ struct Timeouts {
     std::chrono::seconds connect{5};  ///< For each host, unless the URL has its own `connect_timeout`.
     std::chrono::milliseconds statement{std::chrono::seconds{30}};  ///< The client gives a silent server 5 s more.
     std::chrono::milliseconds idle_in_transaction{std::chrono::minutes{5}};
+
+    /// A pool that is kept waiting ends another client's connection if that client has been silent for this long in
+    /// the middle of a Holdfast batch, and holds someone up. Code in `during_commit` gets three times as long.
+    std::chrono::milliseconds stalled{std::chrono::seconds{3}};
 };
 
 enum class TransactionStatus { idle, open, failed, disconnected };

@@ -11,7 +11,7 @@
 namespace holdfast {
 
 struct PoolOptions {
-    std::size_t size = 10;                                     ///< The most connections that one process opens.
+    std::size_t size = 10;                                     ///< The most connections that one process keeps.
     std::chrono::milliseconds wait{std::chrono::seconds{10}};  ///< How long a borrower waits for a free one.
     Timeouts timeouts{};
     Observer observer{};
