@@ -5,4 +5,5 @@ holdfast_add_misuse_tests(unitofwork SOURCE misuse/transactions.cpp LINK holdfas
 add_subdirectory(corners)
 add_subdirectory(waiting)
 add_subdirectory(guard)
+add_subdirectory(loading)
 add_subdirectory(schemas)

@@ -121,6 +121,19 @@ std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, const 
     return objects;
 }
 
+void BusinessTransaction::prefetch(const std::vector<LoadTarget>& targets) & {
+    std::vector<detail::Fetch> fetches;
+    fetches.reserve(targets.size());
+    for (const LoadTarget& target : targets) {
+        const Use use = target.edit ? Use::edit : Use::read;
+        const Table& table = table_for(context(), *target.type, use);
+        if (const std::optional<std::string> key = detail::key_of(table, target.key)) {
+            fetches.push_back({&context().work.entry(table, *key), use, &target.options});
+        }
+    }
+    detail::fetch_entries(context(), fetches);
+}
+
 Value BusinessTransaction::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) {
     const Table& table = open_context().schema->root(type);
     query.yield = std::move(yield);

@@ -7,27 +7,77 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 namespace holdfast::detail {
 namespace {
 
+/// One statement of a round trip.
+struct PlannedLoad {
+    Load load;
+    Use use;
+    std::span<const std::string> keys{};  ///< Empty for a query.
+};
+
+struct PlannedLocks {
+    LockClaims known{};       ///< For aggregates that the user already has. Those need not exist any more.
+    LockClaims by_key{};      ///< For those to be loaded, where the key tells the lock.
+    bool by_content = false;  ///< Others show only in the loaded rows. To take all or none, none is taken before that.
+};
+
+void add_claims(LockClaims& claims, const LockClaims& more) {
+    for (const auto& [resource, claim] : more) {
+        add_claim(claims, resource, claim);
+    }
+}
+
+void claim_for_rows(const Work& work, const std::vector<LoadedRows>& loaded, Use use, LockClaims& wanted) {
+    for (const LoadedRows& rows : loaded) {
+        for (const Record& row :
+             rows.table->description->locking != Locking::optimistic ? rows.records : children_of(nullptr, 0)) {
+            claim_for_use(work, *rows.table, key_of(*rows.table, row), row, &rows == &loaded.front() ? use : Use::read,
+                          wanted);
+        }
+    }
+}
+
+std::vector<Statement> statements_of(std::span<const PlannedLoad> loads) {
+    std::vector<Statement> statements;
+    statements.reserve(loads.size());
+    for (const PlannedLoad& planned : loads) {
+        statements.push_back(planned.load.statement());
+    }
+    return statements;
+}
+
 /// Which locks a load needs can depend on what it finds, and a lock's holder must see what was stored when it was
 /// granted. So this loads, locks what that shows and loads again, until nothing is left to lock.
-std::vector<LoadedRows> load_under_locks(Context& context, const Load& load, Use use, LockClaims wanted) {
+std::vector<std::vector<LoadedRows>> load_under_locks(Context& context, std::span<const PlannedLoad> loads,
+                                                      PlannedLocks locks) {
     constexpr int most_rounds = 8;
+    LockClaims wanted;
+    if (!locks.by_content) {
+        wanted = std::move(locks.by_key);
+        add_claims(wanted, locks.known);
+    }
     for (int round = 0; round < most_rounds; ++round) {
-        const std::optional<std::vector<Result>> locked =
-            wanted.empty() ? std::nullopt : take_locks(context, wanted, {.then = {load.statement()}});
-        std::vector<LoadedRows> loaded =
-            load.read(locked ? locked->front() : run_read(context.source, load.statement()));
-        wanted.clear();
-        for (const LoadedRows& rows : loaded) {
-            for (const Record& row :
-                 rows.table->description->locking != Locking::optimistic ? rows.records : children_of(nullptr, 0)) {
-                claim_for_use(context.work, *rows.table, key_of(*rows.table, row), row,
-                              &rows == &loaded.front() ? use : Use::read, wanted);
-            }
+        std::optional<std::vector<Result>> results;
+        if (!wanted.empty()) {
+            results = take_locks(context, wanted,
+                                 {.rows_must_exist = round == 0 || locks.known.empty(), .then = statements_of(loads)});
+        }
+        if (results) {
+            locks.known.clear();
+        } else {
+            results = run_reads(context.source, statements_of(loads));
+        }
+        wanted = locks.known;
+        std::vector<std::vector<LoadedRows>> loaded;
+        loaded.reserve(loads.size());
+        for (std::size_t index = 0; index < loads.size(); ++index) {
+            loaded.push_back(loads[index].load.read((*results)[index]));
+            claim_for_rows(context.work, loaded.back(), loads[index].use, wanted);
         }
         if (wanted.empty()) {
             return loaded;
@@ -82,83 +132,140 @@ std::optional<Columns> named_columns(const Table& table, const LoadOptions& opti
     return columns;
 }
 
-/// For aggregates that the user already has: they keep their loaded state, which the commit checks.
-void lock_known(Context& context, const std::vector<Entry*>& entries, Use use) {
-    LockClaims wanted;
-    for (const Entry* entry : entries) {
-        if (entry->present()) {
-            claim_for_use(context.work, *entry, use, wanted);
-        }
+/// Keys that one statement could load.
+struct KeyGroup {
+    const Fetch* first;
+    std::vector<std::string> keys{};
+    std::unordered_set<const Entry*> entries{};
+};
+
+void add_to_group(std::vector<KeyGroup>& groups, const Fetch& fetch) {
+    auto group = std::ranges::find_if(groups, [&](const KeyGroup& one) {
+        return one.first->entry->table == fetch.entry->table && one.first->use == fetch.use &&
+               one.first->options->references == fetch.options->references;
+    });
+    if (group == groups.end()) {
+        group = groups.insert(group, {&fetch});
     }
-    if (!wanted.empty()) {
-        context.require_open();
-        take_locks(context, wanted, {.rows_must_exist = false});
+    if (group->entries.insert(fetch.entry).second) {
+        group->keys.push_back(fetch.entry->key);
     }
 }
 
-void load_keys(Context& context, const Table& table, const std::vector<std::string>& keys, Use use,
-               const LoadOptions& options) {
-    context.require_open();
-    LockClaims wanted;
-    for (const std::string& key : table.lock_owner ? std::vector<std::string>{} : keys) {
-        if (const Entry& entry = context.work.entry(table, key); entry.use() == Use::none) {
-            claim_for_use(context.work, table, key, {}, use, wanted);
+/// Up to this many, a prepared statement for each key is quicker than one for all, which is planned each time.
+std::size_t most_keys_singly(const Fetch& fetch) {
+    const bool one_table = fetch.entry->table->children.empty() && fetch.options->references.empty();
+    return one_table ? 8 : 24;
+}
+
+std::vector<PlannedLoad> plan_loads(const std::vector<KeyGroup>& groups) {
+    std::vector<PlannedLoad> loads;
+    for (const KeyGroup& group : groups) {
+        const std::size_t step = group.keys.size() <= most_keys_singly(*group.first) ? 1 : group.keys.size();
+        for (std::size_t start = 0; start < group.keys.size(); start += step) {
+            const auto keys = std::span{group.keys}.subspan(start, step);
+            loads.push_back(
+                {Load{*group.first->entry->table, keys, group.first->options->references}, group.first->use, keys});
         }
     }
-    const std::unordered_set<std::string_view> asked{keys.begin(), keys.end()};
-    std::unordered_set<const Entry*> found;
-    for (const Entry* entry :
-         admit_all(context, load_under_locks(context, Load{table, keys, options.references}, use, std::move(wanted)))) {
-        if (!asked.contains(entry->key)) {
+    return loads;
+}
+
+void claim_before_load(const Work& work, const Fetch& fetch, PlannedLocks& locks) {
+    const Table& table = *fetch.entry->table;
+    if (fetch.entry->use() != Use::none) {
+        return;
+    }
+    if (table.lock_owner) {
+        locks.by_content = locks.by_content || implicit_mode(table.description->locking, fetch.use).has_value();
+    } else {
+        claim_for_use(work, table, fetch.entry->key, {}, fetch.use, locks.by_key);
+    }
+}
+
+void admit_keys(Context& context, std::span<const std::string> keys, std::vector<LoadedRows> loaded) {
+    const Table& table = *loaded.front().table;
+    std::unordered_set<std::string_view> missing{keys.begin(), keys.end()};
+    const std::vector<Entry*> found = admit_all(context, std::move(loaded));
+    for (const Entry* entry : found) {
+        if (!missing.contains(entry->key)) {
             throw UsageError{
                 fmt::format("Cannot look up {} by that key: the row is stored as {}. Spell the key the same way.",
                             table.name, entry->key),
                 {.table = table.name, .key = entry->key}};
         }
-        found.insert(entry);
     }
-    for (const std::string& key : keys) {
-        if (Entry& entry = context.work.entry(table, key); !found.contains(&entry)) {
-            entry.found_missing();
-        }
+    for (const Entry* entry : found) {
+        missing.erase(entry->key);
     }
+    for (const std::string_view key : missing) {
+        context.work.entry(table, std::string{key}).found_missing();
+    }
+}
+
+bool needs_load(Context& context, const Fetch& fetch) {
+    Entry& entry = *fetch.entry;
+    if (std::optional<Record> cached = entry.state() != Entry::State::unseen
+                                           ? std::nullopt
+                                           : context.schema->cache().find(context.source, *entry.table, entry.key)) {
+        entry.came_along(std::move(*cached), context.grants);
+    }
+    const bool follows = !fetch.options->references.empty() && context.phase == Phase::open;
+    return !is_usable(context, entry, fetch.use) || (follows && entry.base() != nullptr);
 }
 
 }  // namespace
 
+void fetch_entries(Context& context, std::span<const Fetch> fetches) {
+    std::vector<std::optional<Columns>> named;
+    named.reserve(fetches.size());
+    std::vector<KeyGroup> groups;
+    PlannedLocks locks;
+    for (const Fetch& fetch : fetches) {
+        named.push_back(named_columns(*fetch.entry->table, *fetch.options));
+        // An aggregate that the user already has keeps its loaded state, which the commit checks.
+        if (fetch.entry->present()) {
+            claim_for_use(context.work, *fetch.entry, fetch.use, locks.known);
+        }
+        if (needs_load(context, fetch)) {
+            add_to_group(groups, fetch);
+            claim_before_load(context.work, fetch, locks);
+        }
+    }
+    if (!groups.empty()) {
+        context.require_open();
+        const std::vector<PlannedLoad> loads = plan_loads(groups);
+        std::vector<std::vector<LoadedRows>> loaded = load_under_locks(context, loads, std::move(locks));
+        for (std::size_t index = 0; index < loads.size(); ++index) {
+            admit_keys(context, loads[index].keys, std::move(loaded[index]));
+        }
+    } else if (!locks.known.empty()) {
+        context.require_open();
+        take_locks(context, locks.known, {.rows_must_exist = false});
+    }
+    for (std::size_t index = 0; index < fetches.size(); ++index) {
+        fetches[index].entry->hand_out(fetches[index].use, named[index]);
+    }
+}
+
 std::vector<Entry*> fetch_keys(Context& context, const Table& table, std::span<const std::string> keys, Use use,
                                const LoadOptions& options) {
-    const std::optional<Columns> named = named_columns(table, options);
-    const bool follows = !options.references.empty() && context.phase == Phase::open;
     std::vector<Entry*> entries;
-    std::vector<std::string> to_load;
-    std::unordered_set<const Entry*> met;
+    std::vector<Fetch> fetches;
+    entries.reserve(keys.size());
+    fetches.reserve(keys.size());
     for (const std::string& key : keys) {
-        Entry& entry = *entries.emplace_back(&context.work.entry(table, key));
-        if (std::optional<Record> cached = entry.state() != Entry::State::unseen
-                                               ? std::nullopt
-                                               : context.schema->cache().find(context.source, table, key)) {
-            entry.came_along(std::move(*cached), context.grants);
-        }
-        if ((!is_usable(context, entry, use) || (follows && entry.base() != nullptr)) && met.insert(&entry).second) {
-            to_load.push_back(key);
-        }
+        fetches.push_back({entries.emplace_back(&context.work.entry(table, key)), use, &options});
     }
-    lock_known(context, entries, use);
-    if (!to_load.empty()) {
-        load_keys(context, table, to_load, use, options);
-    }
-    for (Entry* entry : entries) {
-        entry->hand_out(use, named);
-    }
+    fetch_entries(context, fetches);
     return entries;
 }
 
 std::vector<Entry*> fetch_query(Context& context, const Table& table, QueryDescription bound, Use use,
                                 const LoadOptions& options) {
     const std::optional<Columns> named = named_columns(table, options);
-    std::vector<Entry*> entries =
-        admit_all(context, load_under_locks(context, Load{table, bound, options.references}, use, {}));
+    const PlannedLoad load{Load{table, bound, options.references}, use};
+    std::vector<Entry*> entries = admit_all(context, std::move(load_under_locks(context, {&load, 1}, {}).front()));
     TrackedQuery tracked{&table, std::move(bound), {}};
     for (Entry* entry : entries) {
         tracked.answer.emplace_back(entry->key);

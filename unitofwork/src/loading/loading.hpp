@@ -9,7 +9,17 @@
 
 namespace holdfast::detail {
 
-/// The entries for the keys, loaded and locked as `use` demands. One that is not `present` was not found.
+/// One aggregate that the user asks for.
+struct Fetch {
+    Entry* entry;
+    Use use;
+    const LoadOptions* options;
+};
+
+/// Loads and locks the entries together, as their uses demand. One that is not `present` afterwards was not found.
+void fetch_entries(Context& context, std::span<const Fetch> fetches);
+
+/// The same for keys of one table. Returns the entry of each.
 std::vector<Entry*> fetch_keys(Context& context, const Table& table, std::span<const std::string> keys, Use use,
                                const LoadOptions& options = {});
 

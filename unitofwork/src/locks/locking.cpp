@@ -8,13 +8,6 @@
 namespace holdfast::detail {
 namespace {
 
-std::optional<LockMode> implicit_mode(Locking policy, Use use) {
-    if (policy == Locking::optimistic || use == Use::none || (policy == Locking::exclusive_write && use == Use::read)) {
-        return std::nullopt;
-    }
-    return policy == Locking::read_write && use == Use::read ? LockMode::shared : LockMode::exclusive;
-}
-
 /// In the order in which a commit locks rows.
 std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist) {
     std::map<std::string_view, std::pair<const Table*, std::vector<std::string>>> by_table;
@@ -52,6 +45,13 @@ void note_grants(Work& work, std::vector<Lock> grants) {
 }
 
 }  // namespace
+
+std::optional<LockMode> implicit_mode(Locking policy, Use use) {
+    if (policy == Locking::optimistic || use == Use::none || (policy == Locking::exclusive_write && use == Use::read)) {
+        return std::nullopt;
+    }
+    return policy == Locking::read_write && use == Use::read ? LockMode::shared : LockMode::exclusive;
+}
 
 LockRow lock_row(const Table& table, const std::string& key, const Record& row) {
     if (const std::optional<Reference>& owner = table.lock_owner) {

@@ -17,6 +17,9 @@ struct LockRow {
     std::string resource() const { return table->qualified + '/' + key; }
 };
 
+/// The lock that the policy demands for this use, if any.
+std::optional<LockMode> implicit_mode(Locking policy, Use use);
+
 /// That of an aggregate in the state `row`: its owner's, if it is locked by another, and else its own.
 LockRow lock_row(const Table& table, const std::string& key, const Record& row);
 

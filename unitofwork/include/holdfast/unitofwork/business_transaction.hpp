@@ -7,6 +7,7 @@
 #include <holdfast/unitofwork/changes.hpp>
 #include <holdfast/unitofwork/etag.hpp>
 #include <holdfast/unitofwork/load_options.hpp>
+#include <holdfast/unitofwork/load_target.hpp>
 #include <holdfast/unitofwork/lock_target.hpp>
 
 #include <cstdint>
@@ -74,6 +75,10 @@ public:
         return Rows<const T>{
             fetch(typeid(T), std::vector<Key>(std::begin(keys), std::end(keys)), detail::Use::read, options)};
     }
+
+    /// Does a `find` or an `edit` of each target, all in one round trip, so that asking for them afterwards needs none.
+    /// A missing row is no error until it is asked for. Takes all the targets' offline locks or none.
+    void prefetch(const std::vector<LoadTarget>& targets) &;
 
     /// Matches the stored rows, not the edits. Returns the tracked objects, less those removed.
     template <class T>
