@@ -1,23 +1,79 @@
 #include "live_schema.hpp"
 
+#include "search_path.hpp"
+
 #include <algorithm>
 
 namespace holdfast::detail {
+namespace {
 
-LiveSchema::LiveSchema(Model model, Executor& executor)
+std::string spelled_tables(const std::vector<TableName>& tables) {
+    std::string text;
+    for (const TableName& table : tables) {
+        text += quote_table(table);
+    }
+    return text;
+}
+
+}  // namespace
+
+LiveSchema::LiveSchema(Model model, const Source& source, const std::vector<TableName>& names)
     : model_{std::move(model)},
-      latest_{new Version{model_, read_catalog(executor, Schema::table_names(model_), Marks::with)}} {}
+      latest_{new Version{model_, read_catalog(*source.executor, names, Marks::with, source.settings)}} {}
 
 LiveSchema::~LiveSchema() {
     delete latest_.load();
 }
 
-const Schema& LiveSchema::refresh(Executor& executor) const {
+const LiveSchema& LiveSchema::seen_from(const Source& source) const {
+    const std::string path = search_path_key(source.settings);
+    if (source.pool && path.empty()) {
+        return *this;
+    }
+    // What a path finds changes when a table is made in a schema that comes earlier on it.
+    constexpr std::chrono::seconds lifetime{1};
+    constexpr std::size_t most_paths = 100'000;
+    const auto now = std::chrono::steady_clock::now();
+    Others& others = others_.get();
+    if (const std::lock_guard lock{others.mutex}; source.pool) {
+        if (const auto known = others.by_path.find(path); known != others.by_path.end() && now < known->second.until) {
+            return *known->second.schema;
+        }
+    }
+    const FoundTables found = find_tables(source, Schema::table_names(model_), names());
+    const LiveSchema& schema = with_tables(source, found.names);
+    if (const std::lock_guard lock{others.mutex}; source.pool && found.settled) {
+        if (others.by_path.size() >= most_paths) {
+            others.by_path.clear();
+        }
+        others.by_path[path] = {&schema, now + lifetime};
+    }
+    return schema;
+}
+
+const LiveSchema& LiveSchema::with_tables(const Source& source, const std::vector<TableName>& tables) const {
+    const std::string key = spelled_tables(tables);
+    if (key == spelled_tables(names())) {
+        return *this;
+    }
+    Others& others = others_.get();
+    std::unique_lock lock{others.mutex};
+    if (const auto known = others.by_tables.find(key); known != others.by_tables.end()) {
+        return *known->second;
+    }
+    lock.unlock();
+    auto fresh = std::make_unique<const LiveSchema>(model_, source, tables);
+    lock.lock();
+    return *others.by_tables.try_emplace(key, std::move(fresh)).first->second;
+}
+
+const Schema& LiveSchema::refresh(const Source& source) const {
     Version* last = latest_.load();
-    if (std::ranges::equal(read_marks(executor, names()), last->schema.tables(), {}, {}, &Table::mark)) {
+    if (std::ranges::equal(read_marks(*source.executor, names(), source.settings), last->schema.tables(), {}, {},
+                           &Table::mark)) {
         return last->schema;
     }
-    const Catalog now = read_catalog(executor, names(), Marks::with);
+    const Catalog now = read_catalog(*source.executor, names(), Marks::with, source.settings);
     std::unique_ptr<Version> next = fitting(now);
     if (!next) {
         next = fitting_part(*last, now);
@@ -28,11 +84,11 @@ const Schema& LiveSchema::refresh(Executor& executor) const {
     return current();
 }
 
-void LiveSchema::require_fit(Executor& executor) const {
-    const Schema checked{model_, read_catalog(executor, names())};
+void LiveSchema::require_fit(const Source& source) const {
+    const Schema checked{model_, read_catalog(*source.executor, names(), Marks::with, source.settings)};
 }
 
-/// With their schemas, which the search path gave at start-up.
+/// With their schemas, which the search path gave.
 std::vector<TableName> LiveSchema::names() const {
     std::vector<TableName> found;
     for (const std::optional<CatalogTable>& table : latest_.load()->catalog.tables) {

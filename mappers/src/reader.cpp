@@ -11,6 +11,11 @@
 namespace holdfast {
 namespace {
 
+/// A reader inside a system transaction was made with the tables that this finds.
+const detail::Schema& schema_of(const detail::LiveSchema& live, const detail::Source& source) {
+    return (source.pool ? live.seen_from(source) : live).current();
+}
+
 void pour_rows(const detail::Table& table, const Result& rows, const detail::Sink& sink) {
     sink.expect(rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -45,7 +50,7 @@ Result Reader::query(const Statement& statement) const {
 }
 
 bool Reader::load(const std::type_info& type, const Key& key, void* object, bool required) const {
-    const detail::Schema& schema = schema_->current();
+    const detail::Schema& schema = schema_of(*schema_, source_);
     const detail::Table& table = schema.root(type);
     const std::optional<std::string> wanted = detail::key_of(table, key);
     std::optional<detail::Record> record = wanted ? schema.cache().find(source_, table, *wanted) : std::nullopt;
@@ -67,7 +72,7 @@ bool Reader::load(const std::type_info& type, const Key& key, void* object, bool
 }
 
 void Reader::load(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink) const {
-    const detail::Table& table = schema_->current().root(type);
+    const detail::Table& table = schema_of(*schema_, source_).root(type);
     const detail::Load load{table, detail::bind_query(table, query)};
     const Result result = detail::run_read(source_, load.statement());
     if (table.children.empty()) {
@@ -83,7 +88,7 @@ void Reader::load(const std::type_info& type, const detail::QueryDescription& qu
 
 void Reader::stream(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink,
                     const std::function<void()>& drain) const {
-    const detail::Table& table = schema_->current().root(type);
+    const detail::Table& table = schema_of(*schema_, source_).root(type);
     detail::Source source = source_;
     if (source.pool) {
         source = {
@@ -112,7 +117,7 @@ void Reader::stream(const std::type_info& type, const detail::QueryDescription& 
 }
 
 Value Reader::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const {
-    const detail::Table& table = schema_->current().root(type);
+    const detail::Table& table = schema_of(*schema_, source_).root(type);
     query.yield = std::move(yield);
     Statement statement;
     statement.sql = detail::yield_sql(statement, table, detail::bind_query(table, std::move(query)));

@@ -3,13 +3,12 @@
 #include "model/columns.hpp"
 #include "model/constraints.hpp"
 #include "model/relations.hpp"
+#include "model/shared_tables.hpp"
 
 #include <fmt/format.h>
 #include <boost/core/demangle.hpp>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 namespace holdfast::detail {
 namespace {
@@ -33,8 +32,24 @@ void add_tables(std::deque<Table>& tables, const TableDescription& description, 
     }
 }
 
-bool is_view(const CatalogTable& table) {
-    return table.kind == 'v' || table.kind == 'm';
+void add_names(std::vector<TableName>& names, const TableDescription& table) {
+    names.push_back(table.name);
+    for (const TableDescription& child : table.children) {
+        add_names(names, child);
+    }
+}
+
+void describe_table(Table& table, const CatalogTable& stored) {
+    table.qualified = stored.name.str();
+    table.quoted = quote_table(stored.name);
+    table.gate = {table.quoted, stored.oid};
+    table.mark = stored.mark;
+    table.is_view = stored.is_view();
+    table.has_triggers = stored.has_triggers || table.is_view;  // the tables under it may have some
+    table.decides_inserts = stored.decides_inserts;
+    table.only = stored.inheritors == Inheritors::others;
+    table.plain = stored.kind == 'r' && !stored.has_triggers && !stored.has_rules && !stored.row_security &&
+                  stored.inheritors != Inheritors::partitions;
 }
 
 bool is_unique(const Table& table, const CatalogTable& catalog, const Columns& columns) {
@@ -44,15 +59,69 @@ bool is_unique(const Table& table, const CatalogTable& catalog, const Columns& c
     });
 }
 
-void resolve_keys(Table& table, const CatalogTable& catalog, Mismatches& mismatches) {
+/// A partitioned table's unique indexes must have its partition columns. A key that is drawn afresh for each row is
+/// unique without them.
+bool is_unique_but_for_partitions(const Table& table, const CatalogTable& catalog, const Columns& key) {
+    const auto is_fresh = [&](std::size_t index) { return table.columns[index].drawn_afresh(); };
+    return std::ranges::any_of(catalog.uniques, [&](const CatalogUnique& unique) {
+        std::vector<std::string> rest = unique.columns;
+        std::erase_if(rest,
+                      [&](const std::string& name) { return std::ranges::count(catalog.partition_columns, name) > 0; });
+        const std::optional<Columns> indexed = mapped_columns(table, rest);
+        return indexed && without(*indexed, key).empty() && std::ranges::any_of(*indexed, is_fresh);
+    });
+}
+
+/// Returns whether anything makes the identity unique.
+bool resolve_identity(Table& table, const CatalogTable& catalog) {
+    const Columns& key = table.description->key;
+    const Columns linked = table.link() + without(key, table.link());
+    table.identity = !key.empty() && is_unique(table, catalog, key) ? key : linked;
+    if (is_unique(table, catalog, table.identity)) {
+        table.key_enforced = catalog.inheritors != Inheritors::partitions;
+        return true;
+    }
+    table.key_enforced = false;
+    if (!table.root->description->read_only && is_unique_but_for_partitions(table, catalog, key)) {
+        table.identity = key;
+    }
+    return is_unique_but_for_partitions(table, catalog, table.identity);
+}
+
+/// Equal rows of such a table cannot be told apart, and need not be.
+bool is_set_of_links(const Table& table) {
+    return table.parent != nullptr && !table.description->collection->single && table.children.empty() &&
+           table.identity.size() == table.columns.size();
+}
+
+/// A view is written if the server can, and if that is safe beside the rest of the model.
+void resolve_writability(Table& root, const std::deque<Table>& tables, const Catalog& catalog,
+                         const std::vector<bool>& unique) {
+    const auto can_be_written = [&](const Table* table) {
+        return !table->quoted.empty() && (table->is_view ? catalog.tables[table->index]->updatable
+                                                         : unique[table->index] || is_set_of_links(*table));
+    };
+    root.read_only =
+        root.description->read_only || (root.is_view && (!std::ranges::all_of(root.family(), can_be_written) ||
+                                                         passes_other_entity(root, tables, catalog)));
+    root.lockable = !root.read_only && (!root.is_view || catalog.tables[root.index]->auto_updatable);
+}
+
+/// A view that the server writes by itself may have columns that it cannot.
+void find_computed_columns(Table& view) {
+    for (const std::size_t index : without(all_columns(view), view.identity + view.link())) {
+        view.columns[index].computed = !view.columns[index].catalog.writable;
+    }
+}
+
+void check_keys(Table& table, bool unique, Mismatches& mismatches) {
     const TableDescription& description = *table.description;
     const bool single = description.collection && description.collection->single;
-    table.identity = !description.key.empty() && is_unique(table, catalog, description.key)
-                         ? description.key
-                         : table.link() + without(description.key, table.link());
+    const bool needs_index = !unique && !table.root->read_only && !table.is_view;
+    table.may_repeat = needs_index && is_set_of_links(table);
     if (description.key.empty() && !single) {
         mismatches.push_back(fmt::format("{}: no key is mapped", table.name));
-    } else if (!table.root->read_only && !is_unique(table, catalog, table.identity)) {
+    } else if (needs_index && !table.may_repeat) {
         mismatches.push_back(fmt::format("{}: no primary key or unique index makes the mapped key unique", table.name));
     }
     if (table.parent == nullptr) {
@@ -65,8 +134,9 @@ void resolve_keys(Table& table, const CatalogTable& catalog, Mismatches& mismatc
         mismatches.push_back(fmt::format("{}: it is linked by {} columns, but it takes {} to tell the rows of {} apart",
                                          table.name, table.link().size(), parent.identity.size(), parent.name));
     }
-    if (is_view(catalog) && !table.root->read_only) {
-        mismatches.push_back(fmt::format("{}: a view can only be the child of a read-only entity", table.name));
+    if (table.is_view && !table.root->read_only && !table.root->is_view) {
+        mismatches.push_back(
+            fmt::format("{}: a view can only be the child of a read-only entity or of a view", table.name));
     }
 }
 
@@ -87,7 +157,7 @@ void resolve_references(Table& table, const Model& model, const Schema& schema, 
             continue;
         }
         const auto& further = target->description->references;
-        if (table.lock_owner || holder != &table || target->read_only ||
+        if (table.lock_owner || holder != &table || !target->lockable ||
             std::any_of(further.begin(), further.end(), [](const ReferenceDescription& next) { return next.locks; })) {
             mismatches.push_back(fmt::format(
                 "{}: it can be locked by one entity only, which is writable and has a lock of its own", table.name));
@@ -96,43 +166,12 @@ void resolve_references(Table& table, const Model& model, const Schema& schema, 
     }
 }
 
-/// Writers of a table take the gate of its root, so a read-only entity needs those of all the tables under it.
-void resolve_gates(std::deque<Table>& tables, const Catalog& catalog, Mismatches& mismatches) {
-    std::map<std::string, const Table*> writers;
-    for (const Table& table : tables) {
-        if (!table.quoted.empty() && !table.root->read_only && !writers.emplace(table.quoted, table.root).second) {
-            mismatches.push_back(
-                fmt::format("{}: it is mapped twice, and one of the two must be read_only()", table.name));
-        }
-    }
-    std::map<const Table*, std::set<Gate>> gates;
-    for (std::size_t index = 0; index < tables.size(); ++index) {
-        if (!catalog.tables[index]) {
-            continue;
-        }
-        const Table& root = *tables[index].root;
-        for (const CatalogSource& source : catalog.tables[index]->sources) {
-            const Gate own{quote_table(source.name), source.oid};
-            const auto writer = writers.find(own.table);
-            gates[&root].insert(writer != writers.end() ? writer->second->gate : own);
-        }
-    }
-    for (Table& table : tables) {
-        table.gates.assign(gates[&table].begin(), gates[&table].end());
-    }
-}
-
 }  // namespace
 
 std::vector<TableName> Schema::table_names(const Model& model) {
-    std::deque<Table> tables;
-    for (const TableDescription& root : model.roots()) {
-        add_tables(tables, root, nullptr);
-    }
     std::vector<TableName> names;
-    names.reserve(tables.size());
-    for (const Table& table : tables) {
-        names.push_back(table.description->name);
+    for (const TableDescription& root : model.roots()) {
+        add_names(names, root);
     }
     return names;
 }
@@ -147,25 +186,32 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
                 fmt::format("{}: the type {} is already mapped", root.name.str(), type_name(*root.type)));
         }
     }
-    for (std::size_t index = 0; index < tables_.size(); ++index) {
-        Table& table = tables_[index];
-        const std::optional<CatalogTable>& stored = catalog.tables[index];
-        if (!stored) {
+    std::vector<bool> unique(tables_.size());
+    for (Table& table : tables_) {
+        if (const std::optional<CatalogTable>& stored = catalog.tables[table.index]) {
+            describe_table(table, *stored);
+            resolve_columns(table, *stored, mismatches);
+            unique[table.index] = resolve_identity(table, *stored);
+        } else {
             mismatches.push_back(fmt::format("{}: there is no such table or view (letter case matters)", table.name));
+        }
+    }
+    for (Table& table : tables_) {
+        if (table.parent == nullptr) {
+            resolve_writability(table, tables_, catalog, unique);
+        }
+        const std::optional<CatalogTable>& stored = catalog.tables[table.index];
+        if (!stored) {
             continue;
         }
-        table.qualified = stored->name.str();
-        table.quoted = quote_table(stored->name);
-        table.gate = {table.quoted, stored->oid};
-        table.mark = stored->mark;
-        table.has_triggers = stored->has_triggers;
-        table.plain = stored->kind == 'r' && !stored->has_triggers && !stored->has_rules && !stored->row_security &&
-                      !stored->has_inheritors;
-        table.read_only = table.description->read_only || is_view(*stored);
-        resolve_columns(table, *stored, mismatches);
-        resolve_keys(table, *stored, mismatches);
-        if (table.read_only && table.description->locking != Locking::optimistic) {
-            mismatches.push_back(fmt::format("{}: a read-only entity cannot be locked", table.name));
+        check_keys(table, unique[table.index], mismatches);
+        if (!table.root->read_only && stored->auto_updatable && !stored->has_triggers) {
+            find_computed_columns(table);
+        }
+        if (!table.lockable && table.description->locking != Locking::optimistic) {
+            mismatches.push_back(
+                fmt::format("{}: {} cannot be locked", table.name,
+                            table.read_only ? "a read-only entity" : "a view that only triggers or rules can write"));
         }
     }
     for (Table& table : tables_) {

@@ -114,7 +114,8 @@ TEST_CASE("a write that meets its key twice, through table inheritance, rolls al
     Shop shop;
     auto tx = shop.db.begin("martin");
     tx.edit<Order>(42).lines.front().quantity = 99;
-    shop.server.run("CREATE TABLE old_lines () INHERITS (order_lines); INSERT INTO old_lines TABLE order_lines");
+    shop.server.run(
+        "CREATE TABLE old_lines (CHECK (id > 0)) INHERITS (order_lines); INSERT INTO old_lines TABLE order_lines");
     CHECK(thrown<DatabaseError>([&] { tx.commit(); }).stored() == Stored::no);
     CHECK(shop.server.value<int>("SELECT count(*) FROM order_lines WHERE quantity = 99") == 0);
 }

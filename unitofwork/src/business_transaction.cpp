@@ -160,20 +160,24 @@ void BusinessTransaction::expect(const std::type_info& type, const Key& key, con
 
 void* BusinessTransaction::adopt(const std::type_info& type, detail::Object object) {
     Context& own = open_context();
-    const Table& table = own.schema->root(type);
-    if (table.read_only) {
-        throw_misuse("add to", table, "it is read-only.");
+    detail::RootObject root{&own.schema->root(type), object.get()};
+    if (root.table->read_only) {
+        throw_misuse("add to", *root.table, "it is read-only.");
     }
-    const detail::RootObject root{&table, object.get()};
     const std::size_t drawn_before = own.work.drawn.size();
-    own.schema->keys().fill({&root, 1}, own.executor(), own.work.drawn);
+    own.draw_keys({&root, 1});
+    const Table& table = *root.table;
     Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get()));
     if (entry.present()) {
         throw_misuse("add to", table,
                      fmt::format("this transaction already has the key {}. Edit or remove that one.", entry.key));
     }
+    entry.key_is_drawn = detail::count_fresh_keys(table, std::span{own.work.drawn}.subspan(drawn_before)) > 0;
+    // With no index to refuse a key that is taken, the commit has to look.
+    if (!table.key_enforced && !entry.key_is_drawn) {
+        entry.found_missing();
+    }
     entry.add(std::move(object));
-    entry.key_is_drawn = own.work.drawn.size() > drawn_before && own.work.drawn[drawn_before].table == &table;
     return entry.object();
 }
 

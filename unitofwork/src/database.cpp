@@ -37,7 +37,7 @@ std::shared_ptr<const detail::Core> open_core(const std::string& url, const Mode
         detail::bounded(options.receipt_lifetime, detail::longest_duration + std::chrono::years{1});
     auto pool = std::make_shared<Pool>(url, options.pool);
     detail::require_schema(*pool, options.install_schema);
-    auto schema = std::make_shared<const detail::LiveSchema>(model, *pool);
+    auto schema = std::make_shared<const detail::LiveSchema>(model, detail::Source{pool, pool});
     LockManager locks{pool, {options.locks, false}};
     auto replica = options.replica.url.empty() ? nullptr : std::make_shared<detail::Replica>(pool, options.replica);
     const auto sweep = [lifetime = options.attempt_lifetime] { return sweeps(lifetime); };
@@ -85,6 +85,7 @@ BusinessTransaction Database::begin(const std::string& user, BeginOptions option
     }
     detail::append(context->work.settings, options.settings);
     context->source.settings = std::move(options.settings);
+    context->find_tables();
     return BusinessTransaction{std::move(context)};
 }
 
@@ -114,7 +115,8 @@ void Database::run_with_retries(const std::string& user, const std::function<voi
 }
 
 Reader Database::within(SystemTransaction& transaction) const {
-    return {core_->schema, detail::source_within(transaction)};
+    const detail::Source source = detail::source_within(transaction);
+    return {{core_->schema, &core_->schema->seen_from(source)}, source};
 }
 
 Reader Database::with_settings(Settings settings) const {

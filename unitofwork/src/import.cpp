@@ -66,15 +66,19 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
         roots.push_back({&table, object});
     }
     std::vector<DrawnKey> drawn;
-    schema.keys().fill(roots, transaction, drawn);
+    schema.keys().fill(roots, source_within(transaction), drawn);
     std::deque<Record> records;
     WriteFinder inserts{user};
     for (const void* object : objects) {
         inserts.add(table, nullptr, &records.emplace_back(extract(table, object, nullptr)));
     }
-    require_unlocked(transaction, table, records,
-                     std::ranges::count(drawn, &table, &DrawnKey::table) >= std::ssize(objects), user);
-    copy_rows(transaction, table, std::move(inserts).finish());
+    require_unlocked(transaction, table, records, count_fresh_keys(table, drawn) >= objects.size(), user);
+    try {
+        copy_rows(transaction, table, std::move(inserts).finish());
+    } catch (const Error& error) {
+        schema.keys().heed(error.facts());
+        throw;
+    }
 }
 
 /// Returns the schema that is true of the entity's tables.
@@ -87,8 +91,8 @@ const Schema& pass_gate(SystemTransaction& transaction, const LiveSchema& live, 
             std::move(outcome).results_or_throw();
             return *schema;
         }
-        if (const Schema* now = &live.refresh(transaction); std::exchange(schema, now) == now) {
-            live.require_fit(transaction);
+        if (const Schema* now = &live.refresh(source_within(transaction)); std::exchange(schema, now) == now) {
+            live.require_fit(source_within(transaction));
         }
     }
 }
@@ -101,11 +105,12 @@ namespace holdfast {
 std::size_t Database::import(const std::type_info& type, const std::string& user, const Settings& settings,
                              const std::function<std::vector<void*>(std::size_t)>& next_chunk) const {
     constexpr std::size_t chunk_size = 10'000;
-    if (const detail::Table& table = core_->schema->current().root(type); table.read_only) {
+    const detail::LiveSchema& live = core_->schema->seen_from({core_->pool, core_->pool, settings});
+    if (const detail::Table& table = live.current().root(type); table.read_only) {
         throw UsageError{fmt::format("Cannot import into {}: it is read-only.", table.name), {.table = table.name}};
     }
     SystemTransaction transaction{pool(), {.settings = settings}};
-    const detail::Schema& schema = detail::pass_gate(transaction, *core_->schema, type);
+    const detail::Schema& schema = detail::pass_gate(transaction, live, type);
     std::size_t count = 0;
     for (std::vector<void*> objects = next_chunk(chunk_size); !objects.empty(); objects = next_chunk(chunk_size)) {
         detail::import_chunk(transaction, schema, schema.root(type), objects, user);

@@ -2,6 +2,7 @@
 
 #include <holdfast/mappers/names.hpp>
 #include <holdfast/orm/batch.hpp>
+#include "model/catalog_columns.hpp"
 #include "model/catalog_keys.hpp"
 
 #include <cstddef>
@@ -12,31 +13,16 @@
 
 namespace holdfast::detail {
 
-/// A type with its domains resolved.
-struct CatalogType {
-    std::string sql;      ///< Qualified and quoted, with no length or scale, so that a cast to it never cuts a value.
-    std::string name;     ///< Such as `int4`; for an array, the name of its element's type.
-    char category = 'U';  ///< `pg_type.typcategory`, likewise of the element.
-    bool array = false;
-};
-
-struct CatalogColumn {
-    std::string name;
-    std::string declared_type;  ///< As in CREATE TABLE.
-    CatalogType type;
-    bool nullable = true;
-    bool has_default = false;
-    bool generated = false;  ///< Computed from other columns.
-    bool always_identity = false;
-    bool deterministic = true;  ///< Of its collation.
-    std::string sequence;       ///< Quoted; empty if there is none.
-    std::optional<std::size_t> max_length;
-};
-
+/// A table through which the rows of a mapped table or view can be read or written.
 struct CatalogSource {
     TableName name;
     std::uint32_t oid = 0;
+    bool ancestor = false;  ///< It is not the table itself, nor one under the view, but stands above such a table.
+    bool writes = true;     ///< A write to it can reach those rows, as one to a partitioned table does.
 };
+
+/// What to make of the tables that inherit from one. They are partitions if each has a CHECK of its own.
+enum class Inheritors { none, partitions, others };
 
 struct CatalogTable {
     TableName name{"", ""};
@@ -47,10 +33,16 @@ struct CatalogTable {
     bool has_rules = false;
     bool row_security = false;
     bool has_other_exclusions = false;  ///< Something not in `uniques` keeps rows apart, such as a partial index.
-    bool has_inheritors = false;
+    Inheritors inheritors = Inheritors::none;
+    std::vector<std::string> partition_columns;  ///< At all levels, above it and below.
+    bool decides_inserts = false;                ///< A trigger can put other values in a new row, also in its key.
+    bool updatable = false;                      ///< For a view: by itself, or through triggers or rules.
+    bool auto_updatable = false;                 ///< For a view: it is simple enough for the server to write.
     std::vector<CatalogColumn> columns;
     std::vector<CatalogUnique> uniques;
-    std::vector<CatalogSource> sources;  ///< The table itself, or those under a view.
+    std::vector<CatalogSource> sources;
+
+    bool is_view() const { return kind == 'v' || kind == 'm'; }
 };
 
 struct Catalog {
@@ -58,14 +50,12 @@ struct Catalog {
     std::vector<CatalogForeignKey> foreign_keys;      ///< All in the database: a cascade can pass through any table.
 };
 
-/// Marks need Holdfast's own schema.
-enum class Marks { without, with };
-
 /// Reads from one snapshot, in one round trip.
-Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Marks marks = Marks::without);
+Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Marks marks = Marks::without,
+                     const Settings& settings = {});
 
 /// Only the marks, which costs far less. That of a table which does not exist is empty.
-std::vector<std::string> read_marks(Executor& executor, const std::vector<TableName>& names);
+std::vector<std::string> read_marks(Executor& executor, const std::vector<TableName>& names, const Settings& settings);
 
 std::string quote_table(const TableName& name);
 

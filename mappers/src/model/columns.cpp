@@ -69,6 +69,63 @@ bool is_stored_as_sent(const Column& column) {
     return column.kind == Kind::integer || column.kind == Kind::text || column.kind == Kind::boolean;
 }
 
+/// The text of money depends on `lc_monetary`, so only a member that is text sees it.
+void treat_money_as_numeric(Column& column) {
+    CatalogType& type = column.catalog.type;
+    column.money = type.name == "money" && std::ranges::none_of(column.bindings, [](const Binding& binding) {
+                       return binding.access->type.family == Family::text;
+                   });
+    if (column.money) {
+        type.name = "numeric";
+        type.nameable = true;
+        type.sql = quote_table({"pg_catalog", type.array ? "_numeric" : "numeric"});
+    }
+}
+
+bool has_one_spelling(const CatalogColumn& column) {
+    const CatalogType& type = column.type;
+    return column.deterministic && !type.array && kind_of(type) != Kind::floating && type.name != "citext" &&
+           type.name != "interval" && type.name != "jsonb";
+}
+
+/// Whether two sessions can print one value differently, in a way that `key_part` does not undo.
+bool depends_on_session(const CatalogType& type) {
+    const auto depends = [](const std::string& name) { return name == "money" || name.starts_with("reg"); };
+    const auto has = [&](std::string_view name) { return std::ranges::count(type.parts, name) > 0; };
+    return (depends(type.name) && type.sql.starts_with(R"("pg_catalog".)")) ||
+           std::ranges::any_of(type.parts, depends) || (has("timestamptz") && has("record"));
+}
+
+/// The text of a member that was value-initialised. A string's is empty, which always counts as unset.
+std::string unset_value(const Column& column) {
+    switch (column.bindings.front().access->type.family) {
+        case Family::int16:
+        case Family::int32:
+        case Family::int64:
+        case Family::decimal:
+            return "0";
+        case Family::uuid:
+            return *to_value(Uuid{});
+        case Family::date:
+            return *to_value(Date{});
+        case Family::timestamp:
+            return *to_value(Timestamp{});
+        case Family::local_timestamp:
+            return *to_value(LocalTimestamp{});
+        case Family::bytes:
+            return *to_value(Bytes{});
+        default:
+            return column.catalog.sequence.empty() ? "" : "0";
+    }
+}
+
+/// A default that is NULL, or is itself the unset value, has nothing to give.
+bool gives_keys(const CatalogColumn& column) {
+    const std::string& text = column.default_sql;
+    return !column.sequence.empty() ||
+           !(text.empty() || text.starts_with("(0)::") || text.starts_with("(''::") || text.starts_with("(NULL::"));
+}
+
 /// What the column's role needs, if the column is not that.
 std::string_view unmet_need(const Table& table, const Column& column) {
     const bool integer = column.kind == Kind::integer;
@@ -87,7 +144,8 @@ std::string_view unmet_need(const Table& table, const Column& column) {
         case Role::modified_at:
             return timestamp ? "" : "a time stamp is a timestamp column";
         case Role::defaulted:
-            return column.catalog.has_default ? "" : "it is mapped as defaulted but has no default";
+            return column.catalog.has_default || table.decides_inserts ? ""
+                                                                       : "it is mapped as defaulted but has no default";
         default:
             return "";
     }
@@ -115,6 +173,12 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
         if (!has_one_spelling(column.catalog)) {
             mismatch("it cannot be a key, since equal values of it can be spelled differently");
         }
+        // The key's text names the row's offline lock.
+        const TableDescription& root = *table.root->description;
+        if (depends_on_session(column.catalog.type) && !root.read_only &&
+            (!table.root->is_view || root.locking != Locking::optimistic)) {
+            mismatch("it cannot be a key, since its text depends on the session's settings");
+        }
         if (column.managed() || column.role != Role::data) {
             mismatch("it cannot be a key, since its value is not known before the commit");
         }
@@ -123,10 +187,8 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
 
 }  // namespace
 
-bool has_one_spelling(const CatalogColumn& column) {
-    const CatalogType& type = column.type;
-    return column.deterministic && !type.array && kind_of(type) != Kind::floating && type.name != "citext" &&
-           type.name != "interval" && type.name != "jsonb";
+bool can_be_key(const CatalogColumn& column) {
+    return has_one_spelling(column) && (column.type.name == "money" || !depends_on_session(column.type));
 }
 
 void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mismatches) {
@@ -148,10 +210,15 @@ void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mism
         const bool linked = contains(table.link(), index);
         const bool own_key = contains(table.description->key, index) && !linked;
         column.catalog = *found;
-        column.kind = kind_of(found->type);
+        treat_money_as_numeric(column);
+        const CatalogType& type = column.catalog.type;
+        column.kind = kind_of(type);
         // As bigint, a number too large for the column finds no row rather than failing the statement.
-        column.cast = column.kind == Kind::integer ? "int8" : found->type.sql;
-        column.drawn = own_key && !found->sequence.empty();
+        column.cast = column.kind == Kind::integer ? "int8" : type.sql;
+        column.row_type = type.nameable ? "" : table.quoted;
+        column.zoned = type.category == 'R' && !type.array && type.parts == std::vector<std::string>{"timestamptz"};
+        column.drawn = own_key && gives_keys(*found);
+        column.unset = column.drawn ? unset_value(column) : "";
         column.computed = found->generated || (found->always_identity && !own_key && !linked);
         column.stored_as_sent = is_stored_as_sent(column);
         check_column(table, index, mismatches);

@@ -11,7 +11,7 @@ namespace holdfast::detail {
 using Mismatches = std::vector<std::string>;
 
 /// Holdfast tells keys apart by their text, so one value of a key must have one spelling that it can find.
-bool has_one_spelling(const CatalogColumn& column);
+bool can_be_key(const CatalogColumn& column);
 
 /// Fills in the table's columns from the catalog.
 void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mismatches);

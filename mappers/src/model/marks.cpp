@@ -8,13 +8,15 @@ namespace holdfast::detail {
 namespace {
 
 // Partitions come and go, so of them only users' triggers count. same_mark is declared IMMUTABLE to be run when its
-// statement is planned, and calls a VOLATILE function to see the latest catalog.
+// statement is planned, and calls a VOLATILE function to see the latest catalog. default_sql fixes the search path,
+// so that the names in its answer come with their schemas.
 constexpr std::string_view marks_step = R"sql(
 CREATE FUNCTION holdfast.mark_of(relation regclass) RETURNS text LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     RETURN (SELECT left(encode(sha256(convert_to(ROW(c.oid, c.relkind, c.relrowsecurity, c.relispartition,
-        ARRAY(SELECT ROW(attname, atttypid, atttypmod, attnotnull, atthasdef, attidentity, attgenerated, attcollation)
+        ARRAY(SELECT ROW(attname, atttypid, atttypmod, attnotnull, atthasdef, attidentity, attgenerated, attcollation,
+                         (SELECT typdefault FROM pg_type WHERE oid = atttypid))
               FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
         ARRAY(SELECT oid FROM pg_attrdef WHERE adrelid = c.oid ORDER BY 1),
         ARRAY(SELECT g.oid FROM pg_trigger g WHERE g.tgrelid = c.oid AND NOT EXISTS (
@@ -25,7 +27,10 @@ BEGIN
         ARRAY(SELECT oid FROM pg_policy WHERE polrelid = c.oid ORDER BY 1),
         ARRAY(SELECT ROW(indexrelid, indisvalid) FROM pg_index WHERE indrelid = c.oid AND (indisunique OR indisexclusion)
               ORDER BY indexrelid),
-        ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid AND c.relkind = 'r' ORDER BY 1)
+        ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid ORDER BY 1),
+        ARRAY(SELECT DISTINCT ARRAY(SELECT DISTINCT conkey::text FROM pg_constraint
+                                    WHERE conrelid = inhrelid AND contype = 'c' AND coninhcount = 0 ORDER BY 1)::text
+              FROM pg_inherits WHERE inhparent = c.oid AND c.relkind = 'r' ORDER BY 1)
         )::text, 'UTF8')), 'hex'), 16)
     FROM pg_class c WHERE c.oid = relation);
 END $$;
@@ -42,6 +47,11 @@ CREATE FUNCTION holdfast.same_mark(relation regclass, mark text) RETURNS boolean
 BEGIN
     RETURN holdfast.require_mark(relation, mark);
 END $$;
+
+CREATE FUNCTION holdfast.default_sql(tree pg_node_tree, relation oid, type oid, modifier int) RETURNS text
+LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format('(%s)::%s', pg_get_expr(tree, relation), format_type(type, modifier))
+$$;
 )sql";
 
 constexpr std::array mappers_steps{SchemaStep{1, marks_step}};

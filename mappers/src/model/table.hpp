@@ -35,15 +35,22 @@ enum class Kind {
 struct Column : ColumnDescription {
     CatalogColumn catalog{};
     std::string quoted{};
-    std::string cast{};  ///< The type that its values are sent as.
+    std::string cast{};      ///< The type that its values are sent as.
+    std::string row_type{};  ///< Set if the role may not name that type: the quoted table, which has a field of it.
+    std::string unset{};     ///< What the member of a drawn key holds until it is given a value.
     Kind kind = Kind::other;
-    bool drawn = false;           ///< A key that comes from a sequence.
+    bool money = false;           ///< It is stored as money and handled as numeric, which `catalog.type` then says.
+    bool zoned = false;           ///< A range of timestamps, whose text shows the session's time zone.
+    bool drawn = false;           ///< A key that comes from a sequence or another default.
     bool computed = false;        ///< Only the database sets it.
     bool stored_as_sent = false;  ///< The server neither rounds nor respells it, so it need not be read back.
     bool constrained = false;     ///< Changing it can touch a key or an exclusion constraint, and so other rows.
 
     /// Set by Holdfast or the database, whatever its member holds.
     bool managed() const { return computed || role >= Role::position; }
+
+    /// Each key that is drawn for it is a new one.
+    bool drawn_afresh() const { return drawn && (!catalog.sequence.empty() || catalog.volatile_default); }
 };
 
 struct LoadLayout;
@@ -95,7 +102,12 @@ struct Table {
     Gate gate{};
     std::string mark{};  ///< Of its definition; see `model/marks.hpp`.
     bool has_triggers = false;
-    bool plain = false;  ///< No trigger, rule, policy or inheritor can make a write miss its one row.
+    bool plain = false;  ///< No trigger, rule, policy or partition can make a write miss its one row.
+    bool is_view = false;
+    bool only = false;             ///< The rows of the tables that inherit from it are not its own.
+    bool decides_inserts = false;  ///< A new row may be stored with other values, and even another key.
+    bool key_enforced = true;      ///< The database is known to refuse a second row with the same identity.
+    bool may_repeat = false;       ///< It is a set of links with no unique index. Equal rows count as one.
 
     const Table* root = nullptr;
     const Table* parent = nullptr;
@@ -109,8 +121,10 @@ struct Table {
     std::size_t rank = 0;  ///< Higher than that of the tables it refers to, cycles aside.
 
     bool read_only = false;  ///< The rest is for a root.
+    bool lockable = false;   ///< It is writable, and is a table or a view so simple that its rows can be locked.
     std::optional<Reference> lock_owner{};
-    std::vector<Gate> gates{};  ///< Those that keep its rows still: its own, unless it is read-only.
+    std::vector<Gate> gates{};        ///< Those that keep its rows still: its own, or those of the tables under it.
+    std::vector<Gate> outer_gates{};  ///< Only ever passed: those of tables that show its rows but do not write them.
 
     ShapeCache<std::string> texts{};
     ShapeCache<std::shared_ptr<const LoadLayout>> loads{};

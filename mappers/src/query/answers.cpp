@@ -26,6 +26,13 @@ Answer read_answer(const Table& table, const QueryDescription& query, const Resu
 Statement expect_answer(const Table& table, const QueryDescription& query, const Answer& answer) {
     constexpr std::string_view refuse = "SELECT holdfast.refuse('a query gives another answer')";
     Statement statement = select_answer(table, query);
+    if (const Column* column = yield_column(table, query); column != nullptr && column->kind == Kind::other) {
+        // IS DISTINCT FROM would look for its operator on the search path.
+        const std::string loaded = add_parameter(statement, answer.at(0), *column);
+        statement.sql = fmt::format("{} FROM ({}) a(v) WHERE NOT coalesce({}, num_nulls(a.v, {}) = 2)", refuse,
+                                    statement.sql, compare_terms(*column, "a.v", "=", loaded), loaded);
+        return statement;
+    }
     if (query.yield.function != Function::rows) {
         statement.parameters.push_back(answer.at(0));
         statement.sql =

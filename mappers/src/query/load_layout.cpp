@@ -103,7 +103,7 @@ std::string union_branch(const std::vector<LoadNode>& nodes, std::size_t node) {
             continue;
         }
         for (const Column& column : other.table->columns) {
-            text.append(", NULL::").append(column.catalog.type.sql);
+            text.append(", ").append(null_term(column));
         }
     }
     return text + fmt::format(" FROM r{}", node);

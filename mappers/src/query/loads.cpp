@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace holdfast::detail {
 namespace {
@@ -20,7 +21,7 @@ LoadLayout layout_by_keys(const Tuples& keys, const std::vector<MemberPath>& wit
     LoadLayout layout{table, with};
     const std::string from_where =
         fmt::format("FROM {}, {} WHERE {}", row_source(table, "t"), keys.relation(), keys.same_key());
-    layout.one_row = !keys.many && !table.read_only && with.size() <= most_steps_in_one_row;
+    layout.one_row = !keys.many && !table.read_only && !table.is_view && with.size() <= most_steps_in_one_row;
     layout.sql = layout.one_row
                      ? layout.one_row_sql(from_where)
                      : layout.union_sql(
@@ -67,6 +68,12 @@ RecordsByNode read_union(const std::vector<LoadLayout::Node>& nodes, const Resul
 }
 
 void attach(const Table& child, std::size_t collection, std::vector<Record> rows, std::vector<Record>& parents) {
+    if (child.may_repeat) {
+        std::unordered_set<Value> met;
+        std::erase_if(rows, [&](const Record& row) {
+            return !met.insert(key_in(row.values, child.identity, child, child.identity)).second;
+        });
+    }
     if (parents.size() == 1) {
         parents.front().children[collection] = std::move(rows);
         return;

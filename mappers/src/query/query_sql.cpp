@@ -42,36 +42,50 @@ std::string_view operator_of(Test test) {
             return ">";
         case Test::at_least:
             return ">=";
-        case Test::like:
-            return "LIKE";
-        case Test::ilike:
-            return "ILIKE";
         default:
             return "=";
     }
 }
 
+std::string pattern_sql(Statement& statement, const Column& column, const Predicate& predicate,
+                        const std::string& name) {
+    const CatalogType& type = column.catalog.type;
+    const bool like = predicate.test == Test::like;
+    const std::string pattern = add_parameter(statement, predicate.values.at(0), "text");
+    return type.has_like ? fmt::format("{} {} {}", name, operator_for(column, like ? "~~" : "~~*"), pattern)
+                         : fmt::format("{}{} {} {}", name, type.category == 'S' && !type.array ? "" : "::text",
+                                       like ? "LIKE" : "ILIKE", pattern);
+}
+
+std::string one_of_sql(Statement& statement, const Column& column, const Predicate& predicate,
+                       const std::string& name) {
+    constexpr std::size_t short_list = 8;
+    const Value values = to_value(predicate.values);
+    const std::string test = fmt::format("{} {} ANY", comparable(column, name), operator_for(column, "="));
+    if (column.catalog.type.array || !column.row_type.empty()) {
+        return fmt::format("{}(SELECT {} FROM unnest({}) v)", test, typed_term(column, "v"),
+                           add_parameter(statement, values, "text[]"));
+    }
+    // The server hashes a long list only if it knows it when planning.
+    statement.prepare = statement.prepare && predicate.values.size() <= short_list;
+    return fmt::format("{}({}[])", test, add_parameter(statement, values, column.cast));
+}
+
 std::string column_test_sql(Statement& statement, const Column& column, const Predicate& predicate,
                             const std::string& alias) {
-    constexpr std::size_t short_list = 8;
-    const CatalogType& type = column.catalog.type;
-    // A domain over an enum has no operators until it is cast to that enum.
-    const std::string name = alias + '.' + column.quoted + (type.category == 'E' ? "::" + column.cast : "");
-    if (predicate.test == Test::is_null) {
-        return name + " IS NULL";
+    const std::string name = column_term(column, alias);
+    switch (predicate.test) {
+        case Test::is_null:
+            return name + " IS NULL";
+        case Test::one_of:
+            return one_of_sql(statement, column, predicate, name);
+        case Test::like:
+        case Test::ilike:
+            return pattern_sql(statement, column, predicate, name);
+        default:
+            return compare_terms(column, name, operator_of(predicate.test),
+                                 add_parameter(statement, predicate.values.at(0), column));
     }
-    if (predicate.test == Test::one_of && type.array) {
-        return fmt::format("{} IN (SELECT unnest({})::{})", name,
-                           add_parameter(statement, to_value(predicate.values), "text[]"), column.cast);
-    }
-    if (predicate.test == Test::one_of) {
-        // The server hashes a long list only if it knows it when planning.
-        statement.prepare = statement.prepare && predicate.values.size() <= short_list;
-        return fmt::format("{} = ANY({}[])", name, add_parameter(statement, to_value(predicate.values), column.cast));
-    }
-    const bool pattern = predicate.test == Test::like || predicate.test == Test::ilike;
-    return fmt::format("{}{} {} {}", name, pattern && type.category != 'S' ? "::text" : "", operator_of(predicate.test),
-                       add_parameter(statement, predicate.values.at(0), pattern ? "text" : column.cast));
 }
 
 std::string predicate_sql(Statement& statement, const Table& table, const Predicate& predicate,
@@ -152,7 +166,7 @@ std::string yield_sql(Statement& statement, const Table& table, const QueryDescr
     }
     const std::vector<const Table*> family = table.family();
     const Table& holder = table_called(table, family, query.yield.table);
-    const std::string values = rows_under_sql(statement, holder, query, "t." + column->quoted);
+    const std::string values = rows_under_sql(statement, holder, query, column_term(*column, "t"));
     if (query.yield.function == Function::sum) {
         // A sum of floats depends on its order, and must come out the same when it is checked.
         return fmt::format("SELECT coalesce(sum(v{}), '0') FROM ({}) r(v)",

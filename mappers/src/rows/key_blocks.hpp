@@ -1,6 +1,6 @@
 #pragma once
 
-#include <holdfast/orm/batch.hpp>
+#include <holdfast/mappers/reader.hpp>
 #include <holdfast/orm/detail/process_local.hpp>
 #include "rows/record.hpp"
 
@@ -17,8 +17,11 @@ namespace holdfast::detail {
 struct DrawnKey {
     const Table* table;
     std::size_t column;
-    std::int64_t value;
+    std::string value;
 };
+
+/// How many of the table's rows got a key that no other row can have had.
+std::size_t count_fresh_keys(const Table& table, std::span<const DrawnKey> drawn);
 
 /// A root object, with its table.
 struct RootObject {
@@ -28,11 +31,15 @@ struct RootObject {
 };
 
 /// Keys drawn from sequences ahead of need. Blocks grow with use, so a process wastes no more than it has used.
+/// Other defaults may depend on the time or on settings, so their keys are drawn when they are needed.
 class KeyBlocks {
 public:
-    /// Gives every unset key in the aggregates a value, in at most one round trip for each sequence.
+    /// Gives every unset key in the aggregates a value, in at most one round trip for each column.
     /// Adds them to `drawn`.
-    void fill(std::span<const RootObject> roots, Executor& executor, std::vector<DrawnKey>& drawn) const;
+    void fill(std::span<const RootObject> roots, const Source& source, std::vector<DrawnKey>& drawn) const;
+
+    /// Gives up the keys in hand if the failure may come from one of them: a restore can set all sequences back.
+    void heed(const ErrorFacts& failure) const;
 
 private:
     struct Block {
@@ -45,7 +52,7 @@ private:
         std::unordered_map<const Column*, Block> by_column;
     };
 
-    std::int64_t draw(const Column& column, std::size_t wanted, Executor& executor) const;
+    std::int64_t draw(const Column& column, std::size_t wanted, const Source& source) const;
 
     ProcessLocal<Blocks> blocks_;
 };

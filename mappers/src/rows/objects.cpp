@@ -183,6 +183,49 @@ void complete(const Table& table, const void* object, const Record* base, Record
     }
 }
 
+bool is_unset(const Column& column, const Value& value) {
+    return column.drawn &&
+           (!value || value->empty() || *value == column.unset ||
+            (column.kind != Kind::integer && !column.unset.empty() && same(column, value, column.unset)));
+}
+
+/// Whether one of these stored rows, or of those below them, has a key that would pass for unset.
+bool any_looks_unset(const Table& table, const std::vector<Record>& rows) {
+    return std::ranges::any_of(rows, [&](const Record& row) {
+        bool found = std::ranges::any_of(table.description->key, [&](std::size_t column) {
+            return is_unset(table.columns[column], row.values[column]);
+        });
+        for (std::size_t index = 0; !found && index < table.children.size(); ++index) {
+            found = any_looks_unset(*table.children[index], row.children[index]);
+        }
+        return found;
+    });
+}
+
+/// The stored rows of a collection by their own keys; empty unless it takes them to tell which children are new.
+std::unordered_map<Value, const Record*> rows_to_match(const Table& table, const std::vector<Record>& stored) {
+    std::unordered_map<Value, const Record*> rows;
+    const Columns& key = table.description->key;
+    for (const Record& row : any_looks_unset(table, stored) ? stored : children_of(nullptr, 0)) {
+        rows.emplace(key_in(row.values, key, table, key), &row);
+    }
+    return rows;
+}
+
+/// Each stored row is matched once: a second object with its key is new.
+const Record* take_match(const Table& table, const void* object, std::unordered_map<Value, const Record*>& rows) {
+    const Columns& key = table.description->key;
+    std::vector<Value> values(table.columns.size());
+    for (const std::size_t column : key) {
+        values[column] = extract(table, object, column);
+        if (values[column] == "" && table.columns[column].kind != Kind::text) {
+            values[column].reset();
+        }
+    }
+    const auto match = rows.extract(key_in(values, key, table, key));
+    return match ? match.mapped() : nullptr;
+}
+
 }  // namespace
 
 Value extract(const Table& table, const void* object, std::size_t column) {
@@ -284,22 +327,17 @@ void populate(const Table& table, const Result& result, std::size_t row, void* o
 void find_unset_keys(const Table& table, void* object, const Record* base, std::vector<UnsetKey>& found) {
     for (const std::size_t index : table.description->key) {
         const Column& column = table.columns[index];
-        if (base == nullptr && column.drawn && extract(table, object, index).value_or("0") == "0") {
+        if (base == nullptr && column.drawn && is_unset(column, extract(table, object, index))) {
             found.push_back({&table, index, locate(table, object, column.bindings.front().place)});
         }
     }
     for (std::size_t index = 0; index < table.children.size(); ++index) {
         const Table& child = *table.children[index];
         void* holder = holder_of(child, object);
-        const Columns& key = child.description->key;
-        const std::vector<Record>& stored = children_of(base, index);
-        // A stored child may have 0 as its key. The first one with that key is then taken for it.
-        auto zero = std::find_if(stored.begin(), stored.end(),
-                                 [&](const Record& row) { return key.size() == 1 && row.values[key.front()] == "0"; });
+        std::unordered_map<Value, const Record*> stored = rows_to_match(child, children_of(base, index));
         for (std::size_t row = 0; row < access_of(child).size(holder); ++row) {
             void* element = access_of(child).at(holder, row);
-            const bool is_zero = zero != stored.end() && extract(child, element, key.front()) == "0";
-            find_unset_keys(child, element, is_zero ? &*std::exchange(zero, stored.end()) : nullptr, found);
+            find_unset_keys(child, element, stored.empty() ? nullptr : take_match(child, element, stored), found);
         }
     }
 }

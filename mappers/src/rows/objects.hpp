@@ -33,7 +33,7 @@ void populate_generated(const Table& table, const Record& record, void* object);
 /// The same for a table with no children, straight from a result.
 void populate(const Table& table, const Result& result, std::size_t row, void* object);
 
-/// A key member that waits for a value from its sequence.
+/// A key member that waits for a value from its column's default.
 struct UnsetKey {
     const Table* table;
     std::size_t column;

@@ -39,6 +39,29 @@ std::string key_part_of(const Table& table, std::size_t index, const std::string
     }
 }
 
+/// As the server prints it in UTC. A bound with no offset is the server's to interpret, and is left alone.
+std::string bound_in_utc(std::string_view bound) {
+    if (bound.find_first_of("+-Z", bound.find(':')) == std::string_view::npos) {
+        return std::string{bound};
+    }
+    const std::size_t first = bound.find_first_not_of("\" ");
+    try {
+        return '"' + respelled_as<Timestamp>(bound.substr(first, bound.find_last_not_of("\" ") + 1 - first)) + '"';
+    } catch (const ValueError&) {
+        return std::string{bound};
+    }
+}
+
+std::string range_in_utc(std::string_view text) {
+    std::string spelled;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of("[](){},"), text.size());
+        spelled.append(bound_in_utc(text.substr(0, end))).append(text.substr(end, 1));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return spelled;
+}
+
 }  // namespace
 
 std::string key_part(const Column& column, std::string_view value) {
@@ -62,7 +85,7 @@ std::string key_part(const Column& column, std::string_view value) {
                        : std::string{without_trailing(without_trailing(number, '0'), '.')};
         }
         default:
-            return std::string{value};
+            return column.zoned ? range_in_utc(value) : std::string{value};
     }
 }
 

@@ -46,7 +46,8 @@ std::string unchanged_sql(const Tuples& loaded, const Columns& compared) {
 
 bool is_unchanged(const Column& column, const Value& loaded, const Value& stored) {
     return same(column, loaded, stored) ||
-           (loaded && stored && column.catalog.type.name == "numeric" && same_numbers(column, *loaded, *stored));
+           (loaded && stored && column.catalog.type.name == "numeric" && same_numbers(column, *loaded, *stored)) ||
+           (loaded && stored && column.zoned && key_part(column, *loaded) == key_part(column, *stored));
 }
 
 bool is_unchanged(const Table& table, const Columns& compared, const Record& loaded, const Record& stored) {

@@ -12,13 +12,18 @@ std::string qualified_by(std::string_view alias, std::string_view name) {
 }  // namespace
 
 std::string row_source(const Table& table, std::string_view alias) {
-    return fmt::format("{} {}", table.quoted, alias);
+    return fmt::format("{}{} {}", table.only ? "ONLY " : "", table.quoted, alias);
+}
+
+std::string column_term(const Column& column, std::string_view alias) {
+    std::string term = qualified_by(alias, column.quoted);
+    return column.money && !alias.empty() ? term.append("::").append(column.cast) : term;
 }
 
 Terms column_terms(const Table& table, const Columns& columns, std::string_view alias) {
     Terms terms;
     for (const std::size_t column : columns) {
-        terms.push_back(qualified_by(alias, table.columns[column].quoted));
+        terms.push_back(column_term(table.columns[column], alias));
     }
     return terms;
 }
@@ -39,10 +44,35 @@ std::string column_list(const Table& table, const Columns& columns, std::string_
     return listed(column_terms(table, columns, alias));
 }
 
+std::string typed_term(const Column& column, std::string_view text) {
+    return column.row_type.empty() ? fmt::format("{}::{}", text, column.cast)
+                                   : fmt::format("(json_populate_record(NULL::{}, json_build_object({}, {}::text))).{}",
+                                                 column.row_type, sql_literal(column.name), text, column.quoted);
+}
+
+std::string null_term(const Column& column) {
+    return column.row_type.empty() ? "NULL::" + column.catalog.type.sql
+                                   : fmt::format("(NULL::{}).{}", column.row_type, column.quoted);
+}
+
+std::string comparable(const Column& column, std::string_view term) {
+    return column.catalog.type.category == 'E' && column.row_type.empty() ? typed_term(column, term)
+                                                                          : std::string{term};
+}
+
+std::string operator_for(const Column& column, std::string_view name) {
+    const std::string& schema = column.catalog.type.operators;
+    return schema.empty() ? std::string{name} : fmt::format("OPERATOR({}.{})", schema, name);
+}
+
+std::string compare_terms(const Column& column, std::string_view left, std::string_view name, std::string_view right) {
+    return fmt::format("{} {} {}", comparable(column, left), operator_for(column, name), comparable(column, right));
+}
+
 std::string columns_equal(const Table& table, const Columns& columns, std::string_view alias, const Terms& others) {
     Terms tests = column_terms(table, columns, alias);
     for (std::size_t index = 0; index < tests.size(); ++index) {
-        tests[index].append(" = ").append(others[index]);
+        tests[index] = compare_terms(table.columns[columns[index]], tests[index], "=", others[index]);
     }
     return fmt::to_string(fmt::join(tests, " AND "));
 }
@@ -54,6 +84,11 @@ std::string is_child_of(const Table& child, std::string_view alias, std::string_
 std::string add_parameter(Statement& statement, Value value, std::string_view type) {
     statement.parameters.push_back(std::move(value));
     return fmt::format("${}::{}", statement.parameters.size(), type);
+}
+
+std::string add_parameter(Statement& statement, Value value, const Column& column) {
+    statement.parameters.push_back(std::move(value));
+    return typed_term(column, fmt::format("${}", statement.parameters.size()));
 }
 
 }  // namespace holdfast::detail

@@ -45,7 +45,7 @@ Terms Tuples::terms(const Columns& wanted) const {
     Terms values = numbered_terms(wanted, alias);
     for (std::size_t index = 0; index < wanted.size(); ++index) {
         if (const Column& column = table.columns[wanted[index]]; column.kind == Kind::other) {
-            values[index].append("::").append(column.cast);
+            values[index] = typed_term(column, values[index]);
         }
     }
     return values;

@@ -19,8 +19,6 @@ SELECT s.nspname, c.relname, CASE
     WHEN c.relispartition THEN 'it is a partition, whose rows are reached through its parent'
     WHEN c.relkind IN ('v', 'm') THEN 'it is a view, which has no key; map it by hand, naming the columns that are one'
     WHEN c.relkind = 'f' THEN 'it is a foreign table, whose rows cannot be locked or checked'
-    WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
-        THEN 'other tables inherit from it, so no key is unique among its rows'
     WHEN EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
         THEN 'it belongs to an extension'
     WHEN NOT (has_schema_privilege(s.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'))
@@ -82,7 +80,7 @@ std::vector<std::string> usable_key(const CatalogTable& table) {
     for (const CatalogUnique& unique : table.uniques) {
         if (std::ranges::all_of(unique.columns, [&](const std::string& name) {
                 const CatalogColumn& column = *std::ranges::find(table.columns, name, &CatalogColumn::name);
-                return !column.nullable && !column.generated && has_one_spelling(column) &&
+                return !column.nullable && !column.generated && can_be_key(column) &&
                        std::ranges::count(unique.columns, name) == 1;
             })) {
             return unique.columns;
@@ -94,6 +92,10 @@ std::vector<std::string> usable_key(const CatalogTable& table) {
 void adopt_table(Candidate& candidate, std::optional<CatalogTable> stored, CppNames& types) {
     if (!stored) {
         candidate.obstacle = "it was dropped meanwhile";
+        return;
+    }
+    if (stored->inheritors == Inheritors::partitions) {
+        candidate.obstacle = "other tables inherit from it as its partitions, so no key is unique among its rows";
         return;
     }
     candidate.stored = std::move(*stored);
@@ -162,6 +164,7 @@ std::optional<std::string> cpp_type(const Candidate& candidate, const CatalogCol
                                                                {"float4", "float"},
                                                                {"float8", "double"},
                                                                {"numeric", "holdfast::Decimal"},
+                                                               {"money", "holdfast::Decimal"},
                                                                {"bytea", "holdfast::Bytes"},
                                                                {"uuid", "holdfast::Uuid"},
                                                                {"json", "holdfast::Json"},

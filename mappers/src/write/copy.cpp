@@ -1,9 +1,11 @@
 #include "write/copy.hpp"
 
 #include "write/write_sql.hpp"
+#include "write/writes.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace holdfast::detail {
@@ -46,6 +48,19 @@ void copy_alike(SystemTransaction& transaction, const std::vector<RowWrite>& row
                                      [&] { return std::exchange(unsent, {}); });
 }
 
+void insert_plainly(SystemTransaction& transaction, std::vector<RowWrite> rows) {
+    std::vector<PlannedWrite> planned = plan_writes(std::move(rows));
+    Batch batch{.keeps_session = true};
+    for (PlannedWrite& write : planned) {
+        batch.statements.push_back(std::move(write.statement));
+    }
+    Outcome outcome = transaction.attempt(batch);
+    if (outcome.failure && outcome.failure->statement) {
+        throw_write_failure(planned[*outcome.failure->statement].step, *outcome.failure, transaction);
+    }
+    std::move(outcome).results_or_throw();
+}
+
 }  // namespace
 
 void copy_rows(SystemTransaction& transaction, const Table& root, const std::vector<RowWrite>& inserts) {
@@ -55,6 +70,11 @@ void copy_rows(SystemTransaction& transaction, const Table& root, const std::vec
             if (insert.table == table) {
                 rows.push_back(insert);
             }
+        }
+        // COPY is refused by most views, and would read money as lc_monetary spells it.
+        if (!rows.empty() && (table->is_view || std::ranges::any_of(table->columns, &Column::money))) {
+            insert_plainly(transaction, std::move(rows));
+            continue;
         }
         for (const std::vector<RowWrite>& alike : group_alike(std::move(rows))) {
             copy_alike(transaction, alike);

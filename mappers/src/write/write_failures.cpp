@@ -61,6 +61,12 @@ void throw_write_failure(const WriteStep& step, const Failure& failure, Executor
                                    .constraint = step.cascade->constraint,
                                    .key = facts.key}};
     }
+    if (is_refusal(failure) && failure.facts.server_message.ends_with(other_key_reason)) {
+        throw DatabaseError{attempt +
+                                ": a trigger skips the row or changes the key that its children need, so all was "
+                                "rolled back. Give it a key that the trigger keeps, or add the children afterwards.",
+                            facts};
+    }
     if (is_refusal(failure)) {
         throw DatabaseError{
             attempt +

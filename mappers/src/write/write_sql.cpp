@@ -52,6 +52,9 @@ Columns sent_columns(const RowWrite& write) {
 
 Columns returned_columns(const RowWrite& write) {
     const Table& table = *write.table;
+    if (write.verb == Verb::insert && table.decides_inserts) {
+        return all_columns(table);
+    }
     Columns returned;
     for (std::size_t index = 0; write.after != nullptr && index < table.columns.size(); ++index) {
         const Column& column = table.columns[index];
@@ -90,14 +93,26 @@ std::string returning(const std::string& write, const Table& table, const Column
                             : fmt::format("{} RETURNING {}", write, column_list(table, table.identity + returned, "t"));
 }
 
-std::string counted(const std::string& write, const Tuples& tuples, const Columns& returned, std::string_view reason) {
+std::string counted(const std::string& write, const Tuples& tuples, const Columns& returned, std::string_view reason,
+                    bool same_keys) {
+    const Table& table = tuples.table;
+    if (returned.empty() && table.may_repeat) {
+        return fmt::format("WITH w AS ({} RETURNING {}) {}", write, column_list(table, table.identity, "t"),
+                           tuples.refuse_unless_as_many("(SELECT DISTINCT * FROM w) d", reason));
+    }
     if (returned.empty()) {
         return fmt::format("WITH w AS ({} RETURNING 1) {}", write, tuples.refuse_unless_as_many("w", reason));
     }
+    std::string rows = "w";
+    if (same_keys) {
+        // The columns after the identity repeat its names, so they are renamed.
+        rows = fmt::format("w t({}, {}), {} WHERE {}", column_list(table, table.identity, ""),
+                           listed(Terms(returned.size(), "holdfast_other")), tuples.relation(), tuples.same_key());
+    }
     return fmt::format(
-        "WITH w AS ({}) SELECT * FROM w UNION ALL SELECT {} FROM w HAVING CASE WHEN count(*) <> {} THEN "
+        "WITH w AS ({}) SELECT * FROM w UNION ALL SELECT {} FROM {} HAVING CASE WHEN count(*) <> {} THEN "
         "holdfast.refuse('{}') END",
-        returning(write, tuples.table, returned), listed(Terms(tuples.table.identity.size() + returned.size(), "NULL")),
+        returning(write, table, returned), listed(Terms(table.identity.size() + returned.size(), "NULL")), rows,
         tuples.count(), reason);
 }
 

@@ -29,7 +29,8 @@ std::string write_sql(const RowWrite& shape, const Tuples& tuples, const std::st
 /// `write`, returning the identity and `returned` if there are any.
 std::string returning(const std::string& write, const Table& table, const Columns& returned);
 
-/// The same, and it aborts the batch unless the write reaches every row.
-std::string counted(const std::string& write, const Tuples& tuples, const Columns& returned, std::string_view reason);
+/// The same, and it aborts the batch unless the write reaches every row; with `same_keys`, under the key that was sent.
+std::string counted(const std::string& write, const Tuples& tuples, const Columns& returned, std::string_view reason,
+                    bool same_keys = false);
 
 }  // namespace holdfast::detail

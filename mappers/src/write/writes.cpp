@@ -59,6 +59,10 @@ void add_cascade_checks(std::vector<PlannedWrite>& planned, const std::vector<Ro
     }
 }
 
+bool has_children(const Record* row) {
+    return std::ranges::any_of(row->children, [](const std::vector<Record>& rows) { return !rows.empty(); });
+}
+
 /// `marked` are the tables whose marks have been checked. A write keeps its table from changing until the commit.
 void add_writes(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>& alike,
                 std::set<const Table*>& marked) {
@@ -75,14 +79,18 @@ void add_writes(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>&
         const auto from = alike.begin() + (slice.data() - rows.data());
         WriteStep step{{from, from + std::ssize(slice)}, returned};
         add_cascade_checks(planned, step.rows, slice);
+        // Children are stored under the key that their parent was sent with.
+        const bool same_keys =
+            first.verb == Verb::insert && table.decides_inserts && std::ranges::any_of(slice, has_children);
         const bool checks_mark = marked.insert(&table).second;
         const auto text = [&](const Tuples& tuples) {
             const std::string write = write_sql(first, tuples, checks_mark ? same_mark_sql(table) : "true");
             return table.plain ? returning(write, table, returned)
-                               : counted(write, tuples, returned, "a write passed a row by");
+                               : counted(write, tuples, returned,
+                                         same_keys ? other_key_reason : "a write passed a row by", same_keys);
         };
-        planned.push_back(
-            {over_rows(table, shape_of("write", first).add(checks_mark), slice, sent, text), std::move(step)});
+        planned.push_back({over_rows(table, shape_of("write", first).add(checks_mark, same_keys), slice, sent, text),
+                           std::move(step)});
     }
 }
 
@@ -148,7 +156,8 @@ void read_back(const WriteStep& step, const Result& result) {
             key[part] = result.cell(row, part);
             in_place = in_place && key[part] == record->values[table.identity[part]];
         }
-        if (!in_place && step.rows.size() > 1) {
+        // Where a trigger may have changed the keys, the order is all there is to go by.
+        if (!in_place && step.rows.size() > 1 && !(table.decides_inserts && step.rows.front().verb == Verb::insert)) {
             for (const RowWrite& write : by_key.empty() ? std::span{step.rows} : std::span<const RowWrite>{}) {
                 by_key.emplace(key_of(table, *write.after), write.after);
             }

@@ -4,9 +4,13 @@
 
 #include <holdfast/orm/batch.hpp>
 
+#include <string_view>
 #include <vector>
 
 namespace holdfast::detail {
+
+/// The reason for refusing an insert whose rows have children, and were not all stored under the keys that were sent.
+inline constexpr std::string_view other_key_reason = "a row got another key";
 
 /// What is needed to understand the result or the failure of one statement.
 struct WriteStep {

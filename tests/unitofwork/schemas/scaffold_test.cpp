@@ -182,7 +182,7 @@ TEST_CASE("scaffold says what it left out and why") {
         CREATE TABLE part PARTITION OF whole DEFAULT;
         CREATE TABLE base (id int PRIMARY KEY);
         CREATE TABLE heir (code int UNIQUE, other int REFERENCES heir (code), a int REFERENCES loose (a),
-                           PRIMARY KEY (id)) INHERITS (base);
+                           PRIMARY KEY (id), CHECK (id > 0)) INHERITS (base);
         CREATE VIEW seen AS SELECT 1 AS id)"};
     const Database installer{db.url(), Model{}};
     const std::string header = scaffolded(db);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace holdfast::detail {
@@ -45,14 +46,27 @@ bool only_reads(const Context& context, const Changes& changes) {
            work.locks.empty() && !work.has_draft() && !work.has_idempotency_key();
 }
 
+/// A trigger can choose another key, and the server can round one or spell it differently.
+bool may_have_other_key(const Entry& entry) {
+    const Table& table = *entry.table;
+    return entry.from_add() && (table.decides_inserts || std::ranges::any_of(table.identity, [&](std::size_t column) {
+                                    return !table.columns[column].stored_as_sent &&
+                                           table.columns[column].kind != Kind::uuid;
+                                }));
+}
+
 /// Makes the changes' records the loaded state, and has the objects show them.
-void show_committed_state(Changes& changes) {
+void show_committed_state(Work& work, Changes& changes) {
     for (Change& change : changes.aggregates) {
         if (!change.after || !change.stores_anything()) {
             continue;
         }
         Entry& entry = *change.entry;
         entry.committed(std::move(*change.after));
+        if (may_have_other_key(entry)) {
+            work.rekey(entry, key_of(*entry.table, *entry.base()));
+            change.showing = std::max(change.showing, Showing::all_members);
+        }
         if (change.showing == Showing::generated_members) {
             populate_generated(*entry.table, *entry.base(), entry.object());
         } else {
@@ -100,7 +114,7 @@ void commit(Context& context) {
     }
     context.phase = Phase::committed;
     context.work.locks.clear();
-    context.after_commit.insert(context.after_commit.begin(), [&] { show_committed_state(changes); });
+    context.after_commit.insert(context.after_commit.begin(), [&] { show_committed_state(context.work, changes); });
     run_after_commit(std::exchange(context.after_commit, {}));
 }
 

@@ -10,13 +10,14 @@ void add_row(Demands::RowsByTable& rows, const Table& table, const Record& row) 
 }
 
 RowLock lock_for(const Entry& entry, const Change* change) {
-    if (entry.table->read_only) {
+    const bool stores = change != nullptr && change->stores_anything();
+    if (entry.table->is_view && !stores) {
         return RowLock::none;
     }
     if (entry.state() == Entry::State::removed || entry.state() == Entry::State::replaced) {
         return RowLock::remove;
     }
-    return change != nullptr && change->stores_anything() ? RowLock::write : RowLock::share;
+    return stores ? RowLock::write : RowLock::share;
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ void Demands::add(const Entry& entry, const Change* change) {
         RowDemand& row = lock(table, entry.key, lock_for(entry, change), reliance.base);
         row.must_exist = true;
         row.compared = std::move(reliance.columns);
-        if (row.lock == RowLock::none) {
+        // A view's row may also show other rows than the one that is locked.
+        if (row.lock == RowLock::none || table.is_view) {
             gates.close(table);
         }
     }
@@ -60,7 +62,7 @@ RowDemand& Demands::lock(const Table& table, const std::string& key, RowLock loc
     if (row.record == nullptr) {
         row.record = &key_records_.emplace_back(key_record(table, key));
     }
-    row.lock = std::max(row.lock, lock);
+    row.lock = table.lockable ? std::max(row.lock, lock) : RowLock::none;
     return row;
 }
 

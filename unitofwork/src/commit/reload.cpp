@@ -30,7 +30,8 @@ void take_stored(Changes& changes, const std::vector<std::size_t>& places, const
     const RowsByKey stored{*loaded.table, loaded.records};
     for (const std::size_t place : places) {
         Change& change = changes.aggregates[place];
-        if (const Record* record = stored.find(change.entry->key)) {
+        // By the key that the write returned, which a trigger may have changed.
+        if (const Record* record = stored.find(key_of(*loaded.table, *change.committed_record()))) {
             change.showing = same_children(*loaded.table, *change.committed_record(), *record)
                                  ? Showing::all_members
                                  : Showing::children_afresh;

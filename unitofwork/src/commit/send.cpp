@@ -49,7 +49,7 @@ bool follows_migration(Context& context, const Failure& failure) {
         return failure.statement && failure.facts.sqlstate.starts_with("42") && context.follow_migrations();
     }
     if (!context.follow_migrations()) {
-        context.core->schema->require_fit(context.executor());
+        context.live_schema->require_fit(context.source);
     }
     return true;
 }
@@ -104,6 +104,7 @@ void store(Context& context, Changes& changes) {
             continue;
         }
         const ErrorFacts& facts = outcome.failure->facts;
+        context.schema->keys().heed(facts);
         if (facts.stored == Stored::unknown && context.within == nullptr) {
             begin_doubt(context, changes, sent_at);
             if (stored_after_all(context, changes)) {

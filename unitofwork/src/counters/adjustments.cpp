@@ -19,9 +19,9 @@ struct Counter {
     template <class Text>
     Statement statement(std::string_view purpose, std::vector<Value> more, const Text& text) const {
         const Table& table = *entry->table;
-        Statement made = over_rows(
-            table, Shape{purpose}.add(column), KeyRecords{table, {&entry->key, 1}}.rows(), table.identity,
-            [&](const Tuples& key) { return text(key, table.columns[column].quoted, table.identity.size() + 1); });
+        Statement made =
+            over_rows(table, Shape{purpose}.add(column), KeyRecords{table, {&entry->key, 1}}.rows(), table.identity,
+                      [&](const Tuples& key) { return text(key, table.columns[column], table.identity.size() + 1); });
         append(made.parameters, std::move(more));
         return made;
     }
@@ -47,18 +47,18 @@ struct Counter {
     }
 };
 
-std::string adjust_sql(const Tuples& key, const std::string& column, std::size_t parameter) {
+std::string adjust_sql(const Tuples& key, const Column& column, std::size_t parameter) {
     return fmt::format(
-        "WITH w AS (UPDATE {0} SET {1} = t.{1} + ${2}::numeric FROM {3} WHERE {4} RETURNING t.{1} AS v) "
+        "WITH w AS (UPDATE {0} SET {1} = {5} + ${2}::numeric FROM {3} WHERE {4} RETURNING {5} AS v) "
         "SELECT max(v), CASE WHEN count(*) = 0 THEN holdfast.refuse('a write passed a row by') END FROM w",
-        row_source(key.table, "t"), column, parameter, key.relation(), key.same_key());
+        row_source(key.table, "t"), column.quoted, parameter, key.relation(), key.same_key(), column_term(column, "t"));
 }
 
-std::string bounds_sql(const Tuples& key, const std::string& column, std::size_t parameter) {
+std::string bounds_sql(const Tuples& key, const Column& column, std::size_t parameter) {
     return fmt::format(
-        "SELECT holdfast.refuse('a counter is out of bounds') FROM {0}, {1} WHERE {2} HAVING bool_and(t.{3} BETWEEN "
-        "coalesce(${4}::numeric, t.{3}) AND coalesce(${5}::numeric, t.{3})) IS NOT TRUE",
-        row_source(key.table, "t"), key.relation(), key.same_key(), column, parameter, parameter + 1);
+        "SELECT holdfast.refuse('a counter is out of bounds') FROM {0}, {1} WHERE {2} HAVING bool_and({3} BETWEEN "
+        "coalesce(${4}::numeric, {3}) AND coalesce(${5}::numeric, {3})) IS NOT TRUE",
+        row_source(key.table, "t"), key.relation(), key.same_key(), column_term(column, "t"), parameter, parameter + 1);
 }
 
 void add_steps_for(Steps& steps, std::size_t change, const Entry& entry, const Adjustment& adjustment) {

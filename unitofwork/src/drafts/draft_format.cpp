@@ -242,7 +242,8 @@ Entry::Flags read_flags(const Node& node, const Table& table) {
 void read_entry(const Node& node, const std::vector<const Table*>& entities, DraftRecords& records, Work& work) {
     const std::size_t entity = node.at("entity");
     const Table& table = *entities.at(entity);
-    Entry& entry = work.entry(table, node.at("key"));
+    // Earlier releases spelled some keys in the session's time zone.
+    Entry& entry = work.entry(table, key_of(table, key_record(table, node.at("key"))));
     const auto etag = [&](const char* name) {
         return node.contains(name) ? std::optional{ETag{node.at(name).get<std::string>()}} : std::nullopt;
     };
@@ -280,13 +281,18 @@ void read_entry(const Node& node, const std::vector<const Table*>& entities, Dra
     records.add(entity, {&entry, read_flags(node, table), row("base"), row("mine")});
 }
 
+/// Earlier releases wrote no view, and look for one among the read-only entities.
+bool is_listed_read_only(const Table& table) {
+    return table.read_only || table.is_view;
+}
+
 /// Tables are known by name. Only a read-only entity can share its table with another, and its columns tell it apart.
 const Table& entity_called(const Schema& schema, const std::string& qualified, bool read_only,
                            const std::vector<std::string>& columns = {}) {
     const Table* best = nullptr;
     std::ptrdiff_t best_fit = 0;
     for (const Table& table : schema.tables()) {
-        if (table.parent != nullptr || table.qualified != qualified || table.read_only != read_only) {
+        if (table.parent != nullptr || table.qualified != qualified || is_listed_read_only(table) != read_only) {
             continue;
         }
         const std::ptrdiff_t fit = 2 * std::count_if(columns.begin(), columns.end(),
@@ -304,6 +310,15 @@ const Table& entity_called(const Schema& schema, const std::string& qualified, b
     return *best;
 }
 
+const Table& locked_entity(const Schema& schema, const std::string& qualified) {
+    for (const Table& table : schema.tables()) {
+        if (table.lockable && table.qualified == qualified) {
+            return table;
+        }
+    }
+    return entity_called(schema, qualified, false);
+}
+
 Node next_line(std::string_view& content) {
     const std::string_view line = content.substr(0, content.find('\n'));
     content.remove_prefix(std::min(line.size() + 1, content.size()));
@@ -316,6 +331,7 @@ void read_parts(Context& context, std::string_view content) {
     work.receipt_id = draft.at("receipt");
     work.settings = draft.at("settings").get<Settings>();
     context.source.settings = work.settings;
+    context.find_tables();
     work.clashes = OpenClashes{from_list(draft.at("clashes"), from_clash)};
     work.statements = from_list(draft.at("statements"), [](const Node& one) {
         return Statement{one.at("sql"), from_values(one.at("parameters")), one.at("prepare")};
@@ -344,7 +360,7 @@ void read_parts(Context& context, std::string_view content) {
         work.locks[lock.at("resource")] = {
             named_in<LockMode>(lock.at("mode"), mode_names),
             from_text<std::optional<std::chrono::milliseconds>>(lock.at("lease")),
-            lock.at("table").is_null() ? nullptr : &entity_called(*context.schema, lock.at("table"), false),
+            lock.at("table").is_null() ? nullptr : &locked_entity(*context.schema, lock.at("table")),
             lock.at("key"),
             released,
             !released};
@@ -389,7 +405,7 @@ std::string write_draft(const Work& work) {
              })}};
         head["entities"] = list_node(entities, [](const Table* table) {
             Node layout = layout_node(*table);
-            layout["read_only"] = table->read_only;
+            layout["read_only"] = is_listed_read_only(*table);
             return layout;
         });
         return head.dump() + '\n' + entries;

@@ -51,6 +51,7 @@ DECLARE
 BEGIN
     RETURN CASE pg_typeof(coalesce(value, NULL))
         WHEN 'numeric'::regtype THEN trim_scale(spelled::numeric)::text
+        WHEN 'money'::regtype THEN trim_scale(spelled::money::numeric)::text
         WHEN 'bpchar'::regtype THEN rtrim(spelled, ' ')
         ELSE spelled END;
 END $$;

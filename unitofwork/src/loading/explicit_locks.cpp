@@ -24,6 +24,12 @@ const Table& table_of_target(const Schema& schema, const std::type_info& type) {
         throw UsageError{fmt::format("Cannot lock {}: it is read-only. Lock what writes it.", table.name),
                          {.table = table.name}};
     }
+    if (!table.root->lockable) {
+        throw UsageError{
+            fmt::format("Cannot lock {}: the server cannot lock the rows of this view. Lock a name instead.",
+                        table.name),
+            {.table = table.name}};
+    }
     return table;
 }
 

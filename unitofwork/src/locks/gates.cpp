@@ -27,6 +27,9 @@ std::string Gates::text() const {
         for (const Gate& gate : need.root->gates) {
             closed[gate] = closed[gate] || need.closes;
         }
+        for (const Gate& gate : need.root->outer_gates) {
+            closed.try_emplace(gate, false);
+        }
         for (const Table* table : need.root->family()) {
             marks.append(marks.empty() ? " WHERE " : " AND ").append(same_mark_sql(*table));
         }

@@ -119,7 +119,7 @@ void give_way(Context& context, const Clash& clash) {
     if (std::shared_ptr<Concessions>& concessions = context.concessions[&entry];
         !concessions || !concessions->make(clash)) {
         const RootObject root{&table, entry.object(), entry.base()};
-        context.schema->keys().fill({&root, 1}, context.executor(), context.work.drawn);
+        context.schema->keys().fill({&root, 1}, context.source, context.work.drawn);
         concessions = std::make_shared<Concessions>(entry);
         concessions->make(clash);
     }

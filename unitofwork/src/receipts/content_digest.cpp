@@ -8,7 +8,7 @@
 namespace holdfast::detail {
 namespace {
 
-/// The key column, drawn from a sequence, whose values this column holds or refers to; null if there is none.
+/// The key column, drawn from a default, whose values this column holds or refers to; null if there is none.
 const Column* drawn_origin(const Table& table, std::size_t column, int steps_left = 8) {
     if (table.columns[column].drawn || steps_left == 0) {
         return table.columns[column].drawn ? &table.columns[column] : nullptr;
@@ -34,8 +34,7 @@ class ContentWriter {
 public:
     explicit ContentWriter(const std::vector<DrawnKey>& drawn) {
         for (std::size_t index = 0; index < drawn.size(); ++index) {
-            drawn_[&drawn[index].table->columns[drawn[index].column]].emplace(std::to_string(drawn[index].value),
-                                                                              index);
+            drawn_[&drawn[index].table->columns[drawn[index].column]].emplace(drawn[index].value, index);
         }
     }
 

@@ -23,6 +23,11 @@ void Context::require_open() const {
     }
 }
 
+void Context::find_tables() {
+    live_schema = &core->schema->seen_from(source);
+    schema = &live_schema->current();
+}
+
 void Context::fill_keys() {
     std::vector<RootObject> roots;
     for (const Entry& entry : work.entries) {
@@ -30,11 +35,25 @@ void Context::fill_keys() {
             roots.push_back({entry.table, entry.object(), entry.base()});
         }
     }
-    schema->keys().fill(roots, executor(), work.drawn);
+    draw_keys(roots);
+}
+
+void Context::draw_keys(std::span<RootObject> roots) {
+    try {
+        return schema->keys().fill(roots, source, work.drawn);
+    } catch (const DatabaseError& error) {
+        if (!error.facts().sqlstate.starts_with("42") || !follow_migrations()) {
+            throw;
+        }
+    }
+    for (RootObject& root : roots) {
+        root.table = &schema->tables()[root.table->index];
+    }
+    schema->keys().fill(roots, source, work.drawn);
 }
 
 bool Context::follow_migrations() {
-    const Schema& now = core->schema->refresh(executor());
+    const Schema& now = live_schema->refresh(source);
     work.rebind(now);
     return std::exchange(schema, &now) != &now;
 }

@@ -44,7 +44,8 @@ struct Doubt {
 struct Context {
     std::shared_ptr<const Core> core;
     Source source;
-    const Schema* schema = &core->schema->current();  ///< The one that the work points into.
+    const LiveSchema* live_schema = core->schema.get();  ///< That of the source's search path.
+    const Schema* schema = &live_schema->current();      ///< The one that the work points into.
     SystemTransaction* within = nullptr;
     Work work{};
     Phase phase = Phase::open;
@@ -61,8 +62,14 @@ struct Context {
     /// Throws `UsageError` if the transaction has ended.
     void require_open() const;
 
+    /// Turns to the tables that the source's search path finds. There must be no work yet.
+    void find_tables();
+
     /// Draws the keys that new children lack.
     void fill_keys();
+
+    /// Draws the keys that these aggregates lack. If that takes following a migration, their tables are moved too.
+    void draw_keys(std::span<RootObject> roots);
 
     /// Moves the work onto the tables as they are defined now. Returns whether that is any different.
     bool follow_migrations();

@@ -123,7 +123,7 @@ public:
     void restore(const Flags& flags, std::optional<Record> base, Object object);
 
     const Table* table;
-    const std::string key;
+    std::string key;  ///< Only `Work::rekey` changes it.
     std::vector<Adjustment> adjustments;
     std::vector<Numbering> numberings;
     std::optional<ETag> stale_etag;     ///< A form's tag that does not match the base.

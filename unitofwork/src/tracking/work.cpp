@@ -27,6 +27,16 @@ Entry* Work::find(const Table& table, const std::string& key) const {
     return found == by_key_.end() ? nullptr : found->second;
 }
 
+void Work::rekey(Entry& entry, std::string key) {
+    const std::size_t table = entry.table->index;
+    if (find(*entry.table, entry.key) == &entry) {
+        by_key_.erase({table, entry.key});
+    }
+    entry.key = std::move(key);
+    by_key_.erase({table, entry.key});
+    by_key_.emplace(Place{table, entry.key}, &entry);
+}
+
 void Work::track(TrackedQuery query) {
     const Statement statement = select_answer(*query.table, query.query);
     std::string signature = statement.sql + *to_value(statement.parameters);

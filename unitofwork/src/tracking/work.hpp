@@ -42,6 +42,9 @@ public:
     Entry& entry(const Table& table, const std::string& key);
     Entry* find(const Table& table, const std::string& key) const;
 
+    /// For a committed aggregate that the database stored under another key than it was sent with.
+    void rekey(Entry& entry, std::string key);
+
     /// Repeats are dropped. Throws `UsageError` if the query names what is not mapped.
     void track(TrackedQuery query);
 

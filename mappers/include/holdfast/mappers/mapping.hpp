@@ -20,7 +20,7 @@ public:
     explicit Mapping(detail::Describer describer) : describer_{std::move(describer)} {}
 
     /// A key column; call it again for each part of a composite key. A child's key need only be unique in its parent.
-    /// If a sequence or identity is behind the column, a key left at 0 or empty is drawn from it.
+    /// If the column has a sequence or another default, a key that is left unset is drawn from it.
     template <class M, class Owner>
     Mapping& key(M Owner::*member, std::string_view column) {
         describer_.bind_key(detail::member_of(member), detail::offset_in<T>(member), detail::value_access<M>, column);

@@ -8,7 +8,8 @@
 namespace holdfast {
 
 /// A table or view, spelled as the catalog spells it and without SQL's quotes: `"orders"`, `"Sales.Order"`, or
-/// `{"Sales", "a.b"}` for a name with a dot. With no schema it is looked up on the search path, once, at start-up.
+/// `{"Sales", "a.b"}` for a name with a dot. With no schema it is looked up on the search path: at start-up,
+/// and again for work whose settings or outer system transaction have another.
 struct TableName {
     TableName(const char* dotted) : TableName{std::string{dotted}} {}
     TableName(const std::string& dotted);

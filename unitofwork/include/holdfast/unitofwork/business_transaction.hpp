@@ -133,7 +133,7 @@ public:
         return Rows<T>{fetch(typeid(T), query.description(), detail::Use::edit, options)};
     }
 
-    /// Unset keys are drawn from their sequences at once, those of later children at `suspend` or `commit`. Any other
+    /// Unset keys are drawn from their defaults at once, those of later children at `suspend` or `commit`. Any other
     /// key must be set by now. Throws `UsageError` if this transaction already has an object with that key.
     template <class T>
     Tracked<T>& add(T object) & {
