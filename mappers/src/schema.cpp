@@ -63,6 +63,9 @@ bool is_unique(const Table& table, const CatalogTable& catalog, const Columns& c
 /// unique without them.
 bool is_unique_but_for_partitions(const Table& table, const CatalogTable& catalog, const Columns& key) {
     const auto is_fresh = [&](std::size_t index) { return table.columns[index].drawn_afresh(); };
+    if (catalog.kind == 'p' && catalog.uniques.empty()) {  // one that is partitioned by an expression can have none
+        return std::ranges::any_of(key, is_fresh);
+    }
     return std::ranges::any_of(catalog.uniques, [&](const CatalogUnique& unique) {
         std::vector<std::string> rest = unique.columns;
         std::erase_if(rest,

@@ -54,6 +54,8 @@ TEST_CASE("a drawn key needs no partition column, and one given by hand must be 
 
 TEST_CASE("a partitioned table's key is refused unless drawing makes it unique") {
     CHECK_NOTHROW(Site(by_time("items", "id uuid DEFAULT gen_random_uuid()"), pair_model<Pair<Uuid>>(), Route::direct));
+    CHECK_NOTHROW(Site("CREATE TABLE items (id bigserial, value text) PARTITION BY LIST (lower(value))", pair_model(),
+                       Route::direct));
     for (const std::string& script : {by_time("items", "id bigint"), by_time("items", "id bigint DEFAULT 5"),
                                       by_time("items", "id bigserial, revision int", "id, revision, at")}) {
         CHECK_CONTAINS(startup_refusal(script, pair_model()), "no primary key or unique index");
