@@ -46,6 +46,8 @@ void describe_table(Table& table, const CatalogTable& stored) {
     table.mark = stored.mark;
     table.is_view = stored.is_view();
     table.has_triggers = stored.has_triggers || table.is_view;  // the tables under it may have some
+    table.has_rules = stored.has_rules;
+    table.row_security = stored.row_security;
     table.decides_inserts = stored.decides_inserts;
     table.only = stored.inheritors == Inheritors::others;
     table.plain = stored.kind == 'r' && !stored.has_triggers && !stored.has_rules && !stored.row_security &&

@@ -40,6 +40,8 @@ struct CatalogTable {
     bool auto_updatable = false;                 ///< For a view: it is simple enough for the server to write.
     std::vector<CatalogColumn> columns;
     std::vector<CatalogUnique> uniques;
+    Lineage lineage;
+    std::vector<std::uint32_t> heirs;  ///< The tables that inherit from it, at any depth.
     std::vector<CatalogSource> sources;
 
     bool is_view() const { return kind == 'v' || kind == 'm'; }

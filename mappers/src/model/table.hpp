@@ -7,6 +7,7 @@
 #include "model/lists.hpp"
 #include "model/shape_cache.hpp"
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -65,22 +66,28 @@ struct Reference {
 
 /// What ordering writes needs to know of a foreign key or a unique key.
 struct Constraint {
-    std::string quoted;
+    std::string settable;  ///< What SET CONSTRAINTS calls it.
     Columns columns;
     bool deferrable = false;
     bool deferred = false;
     const Table* target = nullptr;  ///< The rest is for a foreign key.
     Columns target_columns{};
     bool acts = false;  ///< It cascades or sets a value, which happens at once even if it is deferred.
+    bool exact = true;  ///< It joins these very tables, and not a partition of one, or what lies under a view.
 };
 
-/// A way by which the database, on its own, would change another mapped table.
+/// A way by which the database, on its own, would change rows of another aggregate.
 struct Cascade {
-    std::string constraint;
-    std::string reached;             ///< The mapped table.
-    std::vector<std::string> joins;  ///< SQL from a row `t` to `x1`, `x2` and so on. All but the last are unmapped.
-    bool on_delete;
-    Columns on_update;
+    std::string constraint;  ///< The first key on the way.
+    bool on_delete = false;
+    Columns on_update{};
+    std::string reached{};      ///< The mapped table.
+    std::uint32_t counted = 0;  ///< The table or partition in which the changed rows lie.
+    bool deletes = false;       ///< Otherwise it updates them.
+    bool direct = false;        ///< There is only one key on the way.
+    bool returns = false;       ///< They lie in the table that is written.
+    bool screened = false;      ///< One of its two tables has row security, which may or may not apply to the role.
+    std::string join{};         ///< SQL from a row `t` to those that it reaches. Empty if no join can tell.
 };
 
 /// What keeps a table's rows still while a commit checks them; see `docs/guarantees.md`.
@@ -102,6 +109,8 @@ struct Table {
     Gate gate{};
     std::string mark{};  ///< Of its definition; see `model/marks.hpp`.
     bool has_triggers = false;
+    bool has_rules = false;
+    bool row_security = false;
     bool plain = false;  ///< No trigger, rule, policy or partition can make a write miss its one row.
     bool is_view = false;
     bool only = false;             ///< The rows of the tables that inherit from it are not its own.
@@ -126,10 +135,17 @@ struct Table {
     std::vector<Gate> gates{};        ///< Those that keep its rows still: its own, or those of the tables under it.
     std::vector<Gate> outer_gates{};  ///< Only ever passed: those of tables that show its rows but do not write them.
 
+    /// Some role has turned out to read rows here that it may not lock, so gates stand in for share locks.
+    mutable std::atomic<bool> locks_refused{false};
+
     ShapeCache<std::string> texts{};
     ShapeCache<std::shared_ptr<const LoadLayout>> loads{};
 
     const Columns& link() const { return description->link; }
+
+    /// Whether a policy, its own or one under the view, can make a lock pass by a row that a load shows.
+    bool may_hide_from_locks() const { return row_security || is_view; }
+
     std::optional<std::size_t> with_role(Role role) const;
     std::optional<std::size_t> named(std::string_view column) const;
     std::optional<std::size_t> bound_to(const MemberPath& member) const;

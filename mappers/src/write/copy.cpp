@@ -32,7 +32,9 @@ void copy_alike(SystemTransaction& transaction, const std::vector<RowWrite>& row
         computed.push_back(
             assignment.fill == Fill::value
                 ? Value{}
-                : transaction.execute({fmt::format("SELECT {}", clock_sql(shape.table->columns[assignment.column]))})
+                : transaction
+                      .execute(
+                          {fmt::format("SELECT {}", clock_sql(*shape.table, shape.table->columns[assignment.column]))})
                       .get<Value>());
     }
     std::string data;
@@ -71,8 +73,9 @@ void copy_rows(SystemTransaction& transaction, const Table& root, const std::vec
                 rows.push_back(insert);
             }
         }
-        // COPY is refused by most views, and would read money as lc_monetary spells it.
-        if (!rows.empty() && (table->is_view || std::ranges::any_of(table->columns, &Column::money))) {
+        // COPY passes rules by, is refused under a policy and by most views, and reads money as lc_monetary spells it.
+        if (!rows.empty() && (table->has_rules || table->row_security || table->is_view ||
+                              std::ranges::any_of(table->columns, &Column::money))) {
             insert_plainly(transaction, std::move(rows));
             continue;
         }

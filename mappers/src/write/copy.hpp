@@ -7,7 +7,7 @@
 
 namespace holdfast::detail {
 
-/// Makes the inserts through COPY, table by table, parents first.
+/// Makes the inserts through COPY where that serves, table by table, parents first.
 void copy_rows(SystemTransaction& transaction, const Table& root, const std::vector<RowWrite>& inserts);
 
 }  // namespace holdfast::detail

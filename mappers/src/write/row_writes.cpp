@@ -38,6 +38,16 @@ std::string next_version(const Column& column, const Value& version) {
 
 }  // namespace
 
+RowWrite write_of_column(const Table& table, Record row, std::size_t column) {
+    const auto owned = std::make_shared<const std::pair<Record, Assignments>>(std::move(row), Assignments{{column}});
+    return {&table, Verb::update, &owned->first, nullptr, {owned, &owned->second}};
+}
+
+bool is_on_spare_position(const RowWrite& write) {
+    return write.verb == Verb::update && write.after == nullptr &&
+           write.table->columns[write.assignments->front().column].role == Role::position;
+}
+
 bool WriteFinder::add(const Table& root, const Record* before, Record* after, std::span<const Assignment> numbers) {
     const std::size_t first = writes_.size();
     add_row(root, before, after, numbers);
@@ -74,6 +84,7 @@ void WriteFinder::add_row(const Table& table, const Record* before, Record* afte
 }
 
 void WriteFinder::add_collection(const Table& table, const std::vector<Record>& before, std::vector<Record>* after) {
+    const std::size_t first = writes_.size();
     std::vector<bool> kept(before.size());
     if (after != nullptr) {
         const auto same_row = [&](const Record& left, const Record& right) {
@@ -94,6 +105,11 @@ void WriteFinder::add_collection(const Table& table, const std::vector<Record>& 
     for (std::size_t row = 0; row < before.size(); ++row) {
         if (!kept[row]) {
             add_row(table, &before[row], nullptr, {});
+        }
+    }
+    for (std::size_t index = first; after != nullptr && index < writes_.size(); ++index) {
+        if (writes_[index].table == &table) {
+            writes_[index].siblings = after->size();
         }
     }
 }

@@ -17,11 +17,10 @@ enum class Verb { remove, update, insert };
 
 /// What a column is set to.
 enum class Fill {
-    value,           ///< Its value in the record.
-    clock,           ///< The server's time.
-    null,            ///< NULL, for a while.
-    spare_position,  ///< A position above `argument` and above all that its siblings have, for a while.
-    number,          ///< The last number taken of the commit's series `argument`, less its value in the record.
+    value,   ///< Its value in the record.
+    clock,   ///< The server's time.
+    null,    ///< NULL, for a while.
+    number,  ///< The last number taken of the commit's series `argument`, less its value in the record.
 };
 
 struct Assignment {
@@ -40,11 +39,18 @@ struct RowWrite {
     const Table* table;
     Verb verb;
     const Record* before;  ///< Null for an insert.
-    Record* after;         ///< Null for a removal. Takes what is read back.
+    Record* after;         ///< Null for a removal and for `write_of_column`. Takes what is read back.
     std::shared_ptr<const Assignments> assignments;
+    std::size_t siblings = 0;  ///< For a child: how many rows its collection is to have.
 
     const Record& row() const { return after != nullptr ? *after : *before; }
 };
+
+/// The update of one column to its value in `row`, which it keeps alive. Nothing is read back.
+RowWrite write_of_column(const Table& table, Record row, std::size_t column);
+
+/// Whether the write only moves its row aside, until its new position is free.
+bool is_on_spare_position(const RowWrite& write);
 
 /// Gathers the writes of one user's aggregates. Rows that are written alike share one list of assignments.
 class WriteFinder {

@@ -28,7 +28,32 @@ void find_unfit_value(const WriteStep& step, Executor& executor, ErrorFacts& fac
     }
 }
 
+[[noreturn]] void throw_cascade(const WriteStep& step, const std::string& attempt, const std::string& key) {
+    const Cascade& cascade = *step.cascade;
+    if (step.aim == Aim::count_before) {
+        throw UsageError{
+            fmt::format("{}: only the server's statistics can tell whether the foreign key {} changes rows "
+                        "of {}, and they are off. Turn track_counts on.",
+                        attempt, cascade.constraint, cascade.reached),
+            {.table = cascade.reached, .constraint = cascade.constraint, .key = key}};
+    }
+    throw ConstraintViolation{
+        fmt::format("{}: the foreign key {} would change rows of {} unseen. Remove or "
+                    "re-point them in the same transaction.",
+                    attempt, cascade.constraint, cascade.reached),
+        {.sqlstate = "23503", .table = cascade.reached, .constraint = cascade.constraint, .key = key}};
+}
+
 }  // namespace
+
+void throw_passed_by(const Table& table, const std::string& attempt, const ErrorFacts& facts) {
+    throw DatabaseError{
+        fmt::format("{}: the write affected no row, so all was rolled back. Look for {} that skips it.", attempt,
+                    table.row_security ? "a row security policy that forbids it to this role, or a trigger"
+                    : table.has_rules  ? "a rule or a trigger"
+                                       : "a trigger or a policy"),
+        facts};
+}
 
 void throw_write_failure(const WriteStep& step, const Failure& failure, Executor& executor) {
     ErrorFacts facts = failure.facts;
@@ -53,13 +78,7 @@ void throw_write_failure(const WriteStep& step, const Failure& failure, Executor
                                                                    : " of row ",
                                             facts.key);
     if (step.cascade != nullptr) {
-        throw ConstraintViolation{fmt::format("{}: the foreign key {} would change rows of {} unseen. Remove or "
-                                              "re-point them in the same transaction.",
-                                              attempt, step.cascade->constraint, step.cascade->reached),
-                                  {.sqlstate = "23503",
-                                   .table = step.cascade->reached,
-                                   .constraint = step.cascade->constraint,
-                                   .key = facts.key}};
+        throw_cascade(step, attempt, facts.key);
     }
     if (is_refusal(failure) && failure.facts.server_message.ends_with(other_key_reason)) {
         throw DatabaseError{attempt +
@@ -68,9 +87,13 @@ void throw_write_failure(const WriteStep& step, const Failure& failure, Executor
                             facts};
     }
     if (is_refusal(failure)) {
-        throw DatabaseError{
-            attempt +
-                ": the write affected no row, so all was rolled back. Look for a trigger or a policy that skips it.",
+        throw_passed_by(*write.table, attempt, facts);
+    }
+    if (is_on_spare_position(write)) {
+        throw ConstraintViolation{
+            fmt::format("{}: to reorder its rows, one must have a spare position for a moment, and the table allows "
+                        "none. Allow 0, or make the unique constraint on the position DEFERRABLE.",
+                        attempt),
             facts};
     }
     if (unfit) {

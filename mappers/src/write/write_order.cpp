@@ -34,22 +34,23 @@ Turn turn_of(const RowWrite& write) {
     if (write.verb != Verb::remove) {
         return {write.verb, rank};
     }
-    // No edge shows which updates take rows out of the reach of a cascade through unmapped tables, so all go first.
-    const std::vector<Cascade>& cascades = write.table->cascades;
-    return std::any_of(cascades.begin(), cascades.end(),
-                       [](const Cascade& cascade) { return cascade.joins.size() > 1; })
+    // No edge shows which updates take rows out of the reach of a cascade through other tables, so all go first.
+    return std::ranges::any_of(write.table->cascades,
+                               [](const Cascade& cascade) { return cascade.on_delete && !cascade.direct; })
                ? Turn{Verb::update, std::numeric_limits<std::ptrdiff_t>::max() - rank}
                : Turn{Verb::remove, -rank};
 }
 
 /// A topological sort of the writes. Among those that are ready, the verbs' order and the tables' ranks decide, which
-/// also serves the constraints that give no edges: those on expressions or on unmapped columns.
+/// mostly serves the constraints that give no edges until a lesson does.
 class WriteSorter {
 public:
-    explicit WriteSorter(std::vector<RowWrite> writes) : writes_{std::move(writes)}, nodes_(writes_.size()) {}
+    WriteSorter(std::vector<RowWrite> writes, const Lessons& lessons)
+        : writes_{std::move(writes)}, lessons_{lessons}, nodes_(writes_.size()) {}
 
     WriteOrder sort() && {
         add_edges();
+        add_learned_edges();
         for (std::size_t node = 0; node < nodes_.size(); ++node) {
             offer(node);
         }
@@ -59,7 +60,7 @@ public:
             } else if (nodes_[waiting].unmet == 0) {
                 ++waiting;
             } else {
-                break_cycle(cycle_above(waiting));
+                break_cycles(waiting);
             }
         }
         return std::move(order_);
@@ -70,6 +71,8 @@ private:
         std::vector<std::size_t> in;
         std::vector<std::size_t> out;
         std::size_t unmet = 0;
+        std::size_t walk = 0;   ///< The last search for a cycle that came by,
+        std::size_t place = 0;  ///< and after how many steps.
     };
 
     using ByValue = std::unordered_multimap<std::string, std::size_t>;
@@ -102,6 +105,23 @@ private:
                 if (const ByValue freed = values(*table, key.columns, *table, key.columns, Side::lost);
                     !freed.empty()) {
                     connect(freed, values(*table, key.columns, *table, key.columns, Side::gained), Need::vacancy, key);
+                }
+            }
+        }
+    }
+
+    void add_learned_edges() {
+        for (const auto& [table, exclusions] : lessons_.exclusions) {
+            order_.deferred.insert(exclusions.to_defer.begin(), exclusions.to_defer.end());
+            std::unordered_map<const Record*, std::size_t> nodes;
+            for (const std::size_t node : by_table_[table]) {
+                nodes.emplace(&writes_[node].row(), node);
+            }
+            for (const auto& [constraint, waits] : exclusions.to_follow) {
+                for (const auto& [obstacle, waiting] : waits) {
+                    if (nodes.contains(obstacle) && nodes.contains(waiting)) {
+                        add_edge({nodes[obstacle], nodes[waiting], Need::vacancy, &constraint});
+                    }
                 }
             }
         }
@@ -170,36 +190,55 @@ private:
         }
     }
 
-    /// The edges of a cycle that keeps `node` waiting.
-    std::vector<std::size_t> cycle_above(std::size_t node) {
+    /// Breaks the cycle that keeps `first` waiting. Where rows can step aside together, it goes on to the others.
+    void break_cycles(std::size_t first) {
+        const std::size_t earlier_walks = walks_;
+        for (std::size_t node = first; node < nodes_.size(); ++node) {
+            if (const std::vector<std::size_t> cycle = cycle_above(node, earlier_walks);
+                !cycle.empty() && !break_cycle(cycle)) {
+                return;
+            }
+        }
+    }
+
+    /// The edges of a cycle that keeps `node` waiting. None if the way leads to a node that is free, or that a walk
+    /// after the `earlier_walks` has come by.
+    std::vector<std::size_t> cycle_above(std::size_t node, std::size_t earlier_walks) {
         std::vector<std::size_t> path;
-        std::unordered_map<std::size_t, std::ptrdiff_t> visited;
-        while (visited.emplace(node, path.size()).second) {
+        for (++walks_; nodes_[node].unmet != 0 && nodes_[node].walk <= earlier_walks;
+             node = edges_[path.back()].earlier) {
+            nodes_[node].walk = walks_;
+            nodes_[node].place = path.size();
             std::vector<std::size_t>& in = nodes_[node].in;
             while (edges_[in.back()].met) {
                 in.pop_back();
             }
             path.push_back(in.back());
-            node = edges_[in.back()].earlier;
         }
-        return {path.begin() + visited[node], path.end()};
+        const std::size_t start = nodes_[node].walk == walks_ ? nodes_[node].place : path.size();
+        return {path.begin() + static_cast<std::ptrdiff_t>(start), path.end()};
     }
 
-    void break_cycle(const std::vector<std::size_t>& cycle) {
-        const auto broken_by = [&](const auto& remedy) {
-            const auto edge = std::find_if(cycle.begin(), cycle.end(), [&](std::size_t index) {
-                return edges_[index].need != Need::sequence && remedy(Edge{edges_[index]});
-            });
-            if (edge != cycle.end()) {
-                meet(*edge);
+    /// Returns whether it moved a row to a spare position that no other will be given.
+    bool break_cycle(const std::vector<std::size_t>& cycle) {
+        const auto broken_by = [&](const auto& remedy) -> std::optional<Edge> {
+            for (const std::size_t index : cycle) {
+                if (const Edge edge = edges_[index]; edge.need != Need::sequence && remedy(edge)) {
+                    meet(index);
+                    return edge;
+                }
             }
-            return edge != cycle.end();
+            return std::nullopt;
         };
+        if (broken_by([this](const Edge& edge) { return defer(edge); })) {
+            return false;
+        }
+        if (const std::optional<Edge> broken = broken_by([this](const Edge& edge) { return detour(edge); })) {
+            return broken->need == Need::vacancy && spare_for(*writes_[broken->earlier].table) == Spare::each_above;
+        }
         // Rows that swap a plain unique value cannot be ordered at all; the server's error will name the constraint.
-        if (broken_by([this](const Edge& edge) { return defer(edge); }) ||
-            broken_by([this](const Edge& edge) { return detour(edge); }) ||
-            broken_by([](const Edge& edge) { return edge.need == Need::vacancy; })) {
-            return;
+        if (broken_by([](const Edge& edge) { return edge.need == Need::vacancy; })) {
+            return false;
         }
         std::set<std::string> tables;
         for (const std::size_t edge : cycle) {
@@ -217,9 +256,18 @@ private:
         if (!constraint.deferrable || (edge.need == Need::release && constraint.acts)) {
             return false;
         }
-        if (!constraint.deferred &&
-            std::find(order_.deferred.begin(), order_.deferred.end(), &constraint) == order_.deferred.end()) {
-            order_.deferred.push_back(&constraint);
+        if (!constraint.deferred) {
+            order_.deferred.insert(constraint.settable);
+        }
+        // Now no update has to wait for another on its account, so they can go together.
+        if (edge.need == Need::vacancy && lifted_.insert(&constraint).second) {
+            for (std::size_t index = 0; index < edges_.size(); ++index) {
+                if (const Edge& other = edges_[index]; other.constraint == &constraint &&
+                                                       writes_[other.earlier].verb == Verb::update &&
+                                                       writes_[other.later].verb == Verb::update) {
+                    meet(index);
+                }
+            }
         }
         return true;
     }
@@ -238,32 +286,45 @@ private:
                 (assigned == assignments.end() && write.verb != Verb::remove)) {
                 continue;
             }
-            const Assignment harmless = edge.need == Need::vacancy
-                                            ? Assignment{index, Fill::spare_position, highest_position(table, index)}
-                                            : Assignment{index, Fill::null};
-            const auto only = [](const Assignment& one) { return std::make_shared<const Assignments>(1, one); };
             if (edge.need == Need::target) {
-                RowWrite completion{&table, Verb::update, write.after, write.after,
-                                    only(std::exchange(*assigned, harmless))};
+                RowWrite completion{
+                    &table, Verb::update, write.after, write.after,
+                    std::make_shared<const Assignments>(1, std::exchange(*assigned, {index, Fill::null}))};
                 write.assignments = std::make_shared<const Assignments>(std::move(assignments));
                 add_step(std::move(completion), {edge.earlier, edge.later}, {});
             } else {
-                add_step({&table, Verb::update, write.before, nullptr, only(harmless)}, {}, {edge.earlier, edge.later});
+                Record interim{write.before->values};
+                interim.values[index] = edge.need == Need::vacancy ? spare_position(write) : Value{};
+                add_step(write_of_column(table, std::move(interim), index), {}, {edge.earlier, edge.later});
             }
             return true;
         }
         return false;
     }
 
-    std::int64_t highest_position(const Table& table, std::size_t column) {
-        auto [highest, first_use] = highest_positions_.try_emplace(&table, 0);
-        for (const std::size_t node : first_use ? by_table_[&table] : std::vector<std::size_t>{}) {
-            if (const Record* after = writes_[node].after) {
-                highest->second =
-                    std::max(highest->second, from_value<std::int64_t>(after->values[column].value_or("0")));
+    Spare spare_for(const Table& table) const {
+        const auto learned = lessons_.spares.find(&table);
+        return learned == lessons_.spares.end() ? Spare::each_above : learned->second;
+    }
+
+    /// Children are numbered from 1. By the time that only cycles are left, no other number is in use.
+    Value spare_position(const RowWrite& write) {
+        switch (spare_for(*write.table)) {
+            case Spare::each_above: {
+                std::size_t& last = last_spares_[write.table];
+                last = std::max(last, write.siblings) + 1;
+                return std::to_string(last);
             }
+            case Spare::zero:
+                return "0";
+            case Spare::next_above:
+                return std::to_string(write.siblings + 1);
+            case Spare::negative:
+                return "-1";
+            case Spare::null:
+                break;
         }
-        return highest->second;
+        return std::nullopt;
     }
 
     void add_step(RowWrite step, std::initializer_list<std::size_t> after, std::initializer_list<std::size_t> before) {
@@ -280,10 +341,13 @@ private:
     }
 
     std::vector<RowWrite> writes_;
+    const Lessons& lessons_;
     std::vector<Node> nodes_;
     std::vector<Edge> edges_;
     std::unordered_map<const Table*, std::vector<std::size_t>> by_table_;
-    std::unordered_map<const Table*, std::int64_t> highest_positions_;
+    std::unordered_map<const Table*, std::size_t> last_spares_;
+    std::set<const Constraint*> lifted_;
+    std::size_t walks_ = 0;
     std::map<Turn, std::vector<std::size_t>> ready_;
     WriteOrder order_;
 };
@@ -298,13 +362,13 @@ bool is_one_round(const std::vector<RowWrite>& writes) {
 
 }  // namespace
 
-WriteOrder order_writes(std::vector<RowWrite> writes) {
+WriteOrder order_writes(std::vector<RowWrite> writes, const Lessons& lessons) {
     if (is_one_round(writes)) {
         WriteOrder order;
         order.rounds.push_back(std::move(writes));
         return order;
     }
-    return WriteSorter{std::move(writes)}.sort();
+    return WriteSorter{std::move(writes), lessons}.sort();
 }
 
 }  // namespace holdfast::detail

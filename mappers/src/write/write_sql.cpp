@@ -18,12 +18,9 @@ std::string assigned_sql(const Assignment& assignment, Verb verb, const Tuples& 
                                tuples.terms({assignment.column}).front());
         case Fill::clock:
             return column.role == Role::version && verb == Verb::update
-                       ? fmt::format("greatest({}, t.{} + interval '1 microsecond')", clock_sql(column), column.quoted)
-                       : std::string{clock_sql(column)};
-        case Fill::spare_position:
-            return fmt::format("(SELECT greatest(max(s.{}), {}) + 1 FROM {} WHERE {})", column.quoted,
-                               assignment.argument, row_source(table, "s"),
-                               columns_equal(table, table.link(), "s", column_terms(table, table.link(), "t")));
+                       ? fmt::format("greatest({}, t.{} + interval '1 microsecond')", clock_sql(table, column),
+                                     column.quoted)
+                       : clock_sql(table, column);
         case Fill::null:
             break;
     }
@@ -36,8 +33,10 @@ std::string series_setting(std::int64_t index) {
     return fmt::format("holdfast.series_{}", index);
 }
 
-std::string_view clock_sql(const Column& column) {
-    return column.kind == Kind::timestamp ? "clock_timestamp()" : "(clock_timestamp() AT TIME ZONE 'UTC')";
+std::string clock_sql(const Table& table, const Column& column) {
+    // A rule works the expression out again, and must get the same time.
+    const std::string now = table.has_rules ? "statement_timestamp()" : "clock_timestamp()";
+    return column.kind == Kind::timestamp ? now : fmt::format("({} AT TIME ZONE 'UTC')", now);
 }
 
 Columns sent_columns(const RowWrite& write) {

@@ -14,7 +14,7 @@ namespace holdfast::detail {
 std::string series_setting(std::int64_t index);
 
 /// The server's time, as the column holds it.
-std::string_view clock_sql(const Column& column);
+std::string clock_sql(const Table& table, const Column& column);
 
 /// The columns whose values go to the server. The identity comes first.
 Columns sent_columns(const RowWrite& write);

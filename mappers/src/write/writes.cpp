@@ -2,6 +2,7 @@
 
 #include "model/marks.hpp"
 #include "sql/sameness.hpp"
+#include "write/safeguards.hpp"
 #include "write/write_order.hpp"
 #include "write/write_sql.hpp"
 
@@ -22,54 +23,18 @@ Shape shape_of(std::string_view purpose, const RowWrite& write) {
     return shape;
 }
 
-bool sets_off(const Cascade& cascade, const RowWrite& write) {
-    return write.verb == Verb::remove ? cascade.on_delete
-                                      : write.verb == Verb::update &&
-                                            std::ranges::any_of(*write.assignments, [&](const Assignment& assignment) {
-                                                return contains(cascade.on_update, assignment.column);
-                                            });
-}
-
-/// The rows that the first `hops` of the cascade reach.
-std::string reached_rows(const Tuples& tuples, const Cascade& cascade, std::size_t hops) {
-    std::string joins;
-    for (std::size_t hop = 0; hop < hops; ++hop) {
-        joins += cascade.joins[hop];
-    }
-    return fmt::format("FROM {}, {}{} WHERE {}", tuples.relation(), row_source(tuples.table, "t"), joins,
-                       tuples.same_key());
-}
-
-void add_cascade_checks(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>& writes, Records rows) {
-    const Table& table = *writes.front().table;
-    for (const Cascade& cascade : table.cascades) {
-        // Every row on the way is locked first, so that no new reference can come between the check and the write.
-        for (std::size_t hops = 0; sets_off(cascade, writes.front()) && hops <= cascade.joins.size(); ++hops) {
-            const bool last = hops == cascade.joins.size();
-            const auto text = [&](const Tuples& tuples) {
-                const std::string reached = reached_rows(tuples, cascade, hops);
-                return last ? "SELECT holdfast.refuse('a cascade would change rows unseen') " + reached
-                            : fmt::format("SELECT count(*) FROM (SELECT {} FOR UPDATE OF {}) held", reached,
-                                          hops == 0 ? "t" : fmt::format("x{}", hops));
-            };
-            planned.push_back({over_rows(table, Shape{"cascade"}.add(&cascade - table.cascades.data(), hops), rows,
-                                         table.identity, text),
-                               {writes, {}, last ? &cascade : nullptr}});
-        }
-    }
-}
-
 bool has_children(const Record* row) {
     return std::ranges::any_of(row->children, [](const std::vector<Record>& rows) { return !rows.empty(); });
 }
 
 /// `marked` are the tables whose marks have been checked. A write keeps its table from changing until the commit.
-void add_writes(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>& alike,
-                std::set<const Table*>& marked) {
+void add_writes(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>& alike, std::set<const Table*>& marked,
+                const Lessons& lessons) {
     const RowWrite& first = alike.front();
     const Table& table = *first.table;
     const Columns sent = sent_columns(first);
-    const Columns returned = returned_columns(first);
+    // Rules allow no write inside a WITH, and some no RETURNING. The aggregate is loaded again instead.
+    const Columns returned = table.has_rules ? Columns{} : returned_columns(first);
     std::vector<const Record*> rows;
     rows.reserve(alike.size());
     for (const RowWrite& write : alike) {
@@ -78,38 +43,40 @@ void add_writes(std::vector<PlannedWrite>& planned, const std::vector<RowWrite>&
     for (const Records slice : slices(rows)) {
         const auto from = alike.begin() + (slice.data() - rows.data());
         WriteStep step{{from, from + std::ssize(slice)}, returned};
-        add_cascade_checks(planned, step.rows, slice);
         // Children are stored under the key that their parent was sent with.
         const bool same_keys =
             first.verb == Verb::insert && table.decides_inserts && std::ranges::any_of(slice, has_children);
         const bool checks_mark = marked.insert(&table).second;
         const auto text = [&](const Tuples& tuples) {
             const std::string write = write_sql(first, tuples, checks_mark ? same_mark_sql(table) : "true");
-            return table.plain ? returning(write, table, returned)
-                               : counted(write, tuples, returned,
-                                         same_keys ? other_key_reason : "a write passed a row by", same_keys);
+            return table.plain || table.has_rules
+                       ? returning(write, table, returned)
+                       : counted(write, tuples, returned, same_keys ? other_key_reason : "a write passed a row by",
+                                 same_keys);
         };
-        planned.push_back({over_rows(table, shape_of("write", first).add(checks_mark, same_keys), slice, sent, text),
-                           std::move(step)});
+        add_safeguarded(planned,
+                        {over_rows(table, shape_of("write", first).add(checks_mark, same_keys), slice, sent, text),
+                         std::move(step)},
+                        lessons);
     }
 }
 
 void add_constraint_modes(std::vector<PlannedWrite>& planned, const WriteOrder& order, std::string_view mode) {
-    for (const Constraint* constraint : order.deferred) {
-        planned.push_back({{fmt::format("SET CONSTRAINTS {} {}", constraint->quoted, mode)}});
+    for (const std::string& constraint : order.deferred) {
+        planned.push_back({{fmt::format("SET CONSTRAINTS {} {}", constraint, mode)}});
     }
 }
 
 }  // namespace
 
-std::vector<PlannedWrite> plan_writes(std::vector<RowWrite> writes) {
-    WriteOrder order = order_writes(std::move(writes));
+std::vector<PlannedWrite> plan_writes(std::vector<RowWrite> writes, const Lessons& lessons) {
+    WriteOrder order = order_writes(std::move(writes), lessons);
     std::vector<PlannedWrite> planned;
     std::set<const Table*> marked;
     add_constraint_modes(planned, order, "DEFERRED");
     for (std::vector<RowWrite>& round : order.rounds) {
         for (const std::vector<RowWrite>& alike : group_alike(std::move(round))) {
-            add_writes(planned, alike, marked);
+            add_writes(planned, alike, marked, lessons);
         }
     }
     add_constraint_modes(planned, order, "IMMEDIATE");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "write/lessons.hpp"
 #include "write/row_writes.hpp"
 
 #include <holdfast/orm/batch.hpp>
@@ -12,11 +13,21 @@ namespace holdfast::detail {
 /// The reason for refusing an insert whose rows have children, and were not all stored under the keys that were sent.
 inline constexpr std::string_view other_key_reason = "a row got another key";
 
+/// What a statement does for its rows.
+enum class Aim {
+    write,
+    verify,        ///< Shows that a write under rules took effect.
+    look,          ///< Looks for the rows that a cascade would reach, or locks those that it would start from.
+    count_before,  ///< Notes how many rows have been changed where a cascade leads.
+    count_after,
+};
+
 /// What is needed to understand the result or the failure of one statement.
 struct WriteStep {
     std::vector<RowWrite> rows{};
     Columns returned{};
-    const Cascade* cascade = nullptr;  ///< Set if it checks that this cascade reaches nothing.
+    Aim aim = Aim::write;
+    const Cascade* cascade = nullptr;
 };
 
 struct PlannedWrite {
@@ -25,7 +36,7 @@ struct PlannedWrite {
 };
 
 /// The statements for `writes`, in the order of `order_writes`.
-std::vector<PlannedWrite> plan_writes(std::vector<RowWrite> writes);
+std::vector<PlannedWrite> plan_writes(std::vector<RowWrite> writes, const Lessons& lessons = {});
 
 /// Whether the write is an update that no other row can notice, so that it may come before all the others.
 bool stands_alone(const RowWrite& write);
@@ -36,7 +47,15 @@ PlannedWrite plan_checking_write(const RowWrite& write, const Columns& compared)
 /// Stores what the step returned in its rows' records.
 void read_back(const WriteStep& step, const Result& result);
 
+/// Adds to `lessons` what lets the next plan for `writes` avoid the failure, and tells whether there is any such thing.
+/// It may ask the database, with batches like `empty`.
+bool learn_from(const WriteStep& step, const Failure& failure, const std::vector<RowWrite>& writes, Executor& executor,
+                const Batch& empty, Lessons& lessons);
+
 /// Throws the failure with the table, key and column that it concerns. Finding a bad value's column costs a trip.
 [[noreturn]] void throw_write_failure(const WriteStep& step, const Failure& failure, Executor& executor);
+
+/// Throws the error for a write that reached no row.
+[[noreturn]] void throw_passed_by(const Table& table, const std::string& attempt, const ErrorFacts& facts);
 
 }  // namespace holdfast::detail

@@ -119,7 +119,7 @@ void commit(Context& context) {
 }
 
 void validate(Context& context) {
-    const Changes changes = find_storable_changes(context);
+    Changes changes = find_storable_changes(context);
     throw_if_committed(settle(context), context.work, changes);
     check(context, changes, proof_for(context));
 }

@@ -9,8 +9,9 @@ namespace holdfast::detail {
 namespace {
 
 bool ran_triggers(const Table& table) {
-    return table.has_triggers || std::any_of(table.children.begin(), table.children.end(),
-                                             [](const Table* child) { return ran_triggers(*child); });
+    return table.has_triggers || table.has_rules ||
+           std::any_of(table.children.begin(), table.children.end(),
+                       [](const Table* child) { return ran_triggers(*child); });
 }
 
 bool same_children(const Table& table, const Record& left, const Record& right) {

@@ -31,16 +31,20 @@ void read_back_all(const Steps& steps, Changes& changes, const std::vector<Resul
     }
 }
 
-/// Throws the error that the failure means. Returns if its cause has gone since, so that it is worth sending again.
-void explain(const Steps& steps, const Setback& setback) {
+/// Throws the error that the failure means. Returns if it is worth sending again, and tells whether that is
+/// because of a lesson. Otherwise the cause has gone since.
+bool explain(const Steps& steps, const Setback& setback) {
     const std::optional<std::size_t> failed = setback.failure.statement;
     if (!failed || !steps.at(*failed).explain) {
         std::rethrow_exception(setback.failure.error);
     }
+    const std::size_t known = setback.changes.lessons.count;
     steps[*failed].explain(setback);
-    if (setback.last_try) {
+    const bool learned = setback.changes.lessons.count != known;
+    if (setback.last_try && !learned) {
         throw Unavailable{"Cannot commit: others kept getting in the way, each for a moment. Try again."};
     }
+    return learned;
 }
 
 /// Whether a migration caused the failure. The work has then been moved onto the tables as they are now.
@@ -117,13 +121,15 @@ void store(Context& context, Changes& changes) {
         } else if (!last_try && follows_migration(context, *outcome.failure)) {
             changes = find_changes(context.work);
         } else if (!has_hooks || !facts.transient || context.within != nullptr || last_try) {
-            explain(steps, {context, changes, *outcome.failure, last_try});
+            if (explain(steps, {context, changes, *outcome.failure, last_try})) {
+                continue;  // nobody was in the way, and the next plan is another
+            }
         }
         back_off(sending++ - 1);
     }
 }
 
-void check(Context& context, const Changes& changes, const Proof& proof) {
+void check(Context& context, Changes& changes, const Proof& proof) {
     Steps steps = plan_validation(context.work, changes, {proof});
     Batch batch = context.batch();
     batch.statements = take_statements(steps);

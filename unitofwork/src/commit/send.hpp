@@ -11,7 +11,7 @@ namespace holdfast::detail {
 void store(Context& context, Changes& changes);
 
 /// Makes the checks alone, in one snapshot.
-void check(Context& context, const Changes& changes, const Proof& proof);
+void check(Context& context, Changes& changes, const Proof& proof);
 
 /// Whether the sending in doubt, if there is one, stored these very changes. They then hold what it stored.
 /// Throws `AlreadyCommitted` if anything else was stored.

@@ -21,7 +21,7 @@ Step step_of(PlannedWrite planned, bool checks) {
             checks && (state.starts_with("22") || state.starts_with("23"))) {
             throw_if_stale(setback.context, setback.changes, false);
         }
-        throw_write_failure(*write, setback.failure, setback.context.executor());
+        explain_write(*write, setback);
     };
     return {std::move(planned.statement), explain,
             [write](Changes&, const Result& result) { read_back(*write, result); }};
@@ -54,7 +54,7 @@ void WriteTiming::add_late_steps(Steps& steps) const {
     late.reserve(changes_->writes.size());
     std::ranges::copy_if(changes_->writes, std::back_inserter(late),
                          [&](const RowWrite& write) { return std::ranges::count(early_, &write) == 0; });
-    for (PlannedWrite& planned : plan_writes(std::move(late))) {
+    for (PlannedWrite& planned : plan_writes(std::move(late), changes_->lessons)) {
         steps.push_back(step_of(std::move(planned), false));
     }
 }

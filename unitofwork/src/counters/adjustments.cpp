@@ -1,6 +1,7 @@
 #include "counters/adjustments.hpp"
 
 #include "sql/tuples.hpp"
+#include "write/safeguards.hpp"
 
 #include <fmt/core.h>
 
@@ -39,19 +40,22 @@ struct Counter {
         facts.key = entry->key;
         const std::string attempt = fmt::format("Cannot adjust {}.{} of row {}", facts.table, facts.column, facts.key);
         if (!checks_bounds && is_refusal(failure)) {
-            throw DatabaseError{
-                attempt + ": the write affected no row, so all was rolled back. Look for a trigger that skips it.",
-                facts};
+            throw_passed_by(*entry->table, attempt, facts);
         }
         throw ConstraintViolation{fmt::format("{}: {}. Adjust it by less.", attempt, facts.server_message), facts};
     }
 };
 
 std::string adjust_sql(const Tuples& key, const Column& column, std::size_t parameter) {
-    return fmt::format(
-        "WITH w AS (UPDATE {0} SET {1} = {5} + ${2}::numeric FROM {3} WHERE {4} RETURNING {5} AS v) "
-        "SELECT max(v), CASE WHEN count(*) = 0 THEN holdfast.refuse('a write passed a row by') END FROM w",
-        row_source(key.table, "t"), column.quoted, parameter, key.relation(), key.same_key(), column_term(column, "t"));
+    const std::string value = column_term(column, "t");
+    const std::string update =
+        fmt::format("UPDATE {} SET {} = {} + ${}::numeric FROM {} WHERE {}", row_source(key.table, "t"), column.quoted,
+                    value, parameter, key.relation(), key.same_key());
+    return key.table.has_rules ? update
+                               : fmt::format(
+                                     "WITH w AS ({} RETURNING {} AS v) SELECT max(v), CASE WHEN count(*) = 0 THEN "
+                                     "holdfast.refuse('a write passed a row by') END FROM w",
+                                     update, value);
 }
 
 std::string bounds_sql(const Tuples& key, const Column& column, std::size_t parameter) {
@@ -61,15 +65,33 @@ std::string bounds_sql(const Tuples& key, const Column& column, std::size_t para
         row_source(key.table, "t"), key.relation(), key.same_key(), column_term(column, "t"), parameter, parameter + 1);
 }
 
-void add_steps_for(Steps& steps, std::size_t change, const Entry& entry, const Adjustment& adjustment) {
-    const Counter counter{&entry, entry.table->named(adjustment.column).value()};
-    steps.push_back({counter.statement("adjust", {to_value(adjustment.difference)}, adjust_sql),
-                     [counter](const Setback& setback) { counter.throw_failure(setback.failure, false); },
-                     [change, column = counter.column](Changes& changes, const Result& result) {
-                         if (Record* record = changes.aggregates[change].committed_record()) {
-                             record->values[column] = result.cell(0, 0);
-                         }
-                     }});
+Step update_step(Statement statement, const Counter& counter, std::size_t change) {
+    return {std::move(statement), [counter](const Setback& setback) { counter.throw_failure(setback.failure, false); },
+            [change, counter](Changes& changes, const Result& result) {
+                // Under rules, the aggregate is loaded again instead.
+                if (Record* record = changes.aggregates[change].committed_record();
+                    record != nullptr && !counter.entry->table->has_rules) {
+                    record->values[counter.column] = result.cell(0, 0);
+                }
+            }};
+}
+
+void add_steps_for(Steps& steps, const Changes& changes, std::size_t change, const Adjustment& adjustment) {
+    const Entry& entry = *changes.aggregates[change].entry;
+    const Table& table = *entry.table;
+    const Counter counter{&entry, table.named(adjustment.column).value()};
+    std::vector<PlannedWrite> planned;
+    add_safeguarded(planned,
+                    {counter.statement("adjust", {to_value(adjustment.difference)}, adjust_sql),
+                     {{write_of_column(table, key_record(table, entry.key), counter.column)}}},
+                    changes.lessons);
+    for (PlannedWrite& one : planned) {
+        steps.push_back(one.step.aim == Aim::write
+                            ? update_step(std::move(one.statement), counter, change)
+                            : Step{std::move(one.statement), [step = std::move(one.step)](const Setback& setback) {
+                                       explain_write(step, setback);
+                                   }});
+    }
     if (const auto& [at_least, at_most] = adjustment.bounds;
         at_least || at_most || entry.table->columns[counter.column].catalog.nullable) {
         steps.push_back({counter.statement("bounds", {to_value(at_least), to_value(at_most)}, bounds_sql),
@@ -97,9 +119,8 @@ void add_adjustment(Entry& entry, const Adjustment& adjustment) {
 
 void add_adjustment_steps(Steps& steps, const Changes& changes) {
     for (std::size_t change = 0; change < changes.aggregates.size(); ++change) {
-        const Entry& entry = *changes.aggregates[change].entry;
-        for (const Adjustment& adjustment : entry.adjustments) {
-            add_steps_for(steps, change, entry, adjustment);
+        for (const Adjustment& adjustment : changes.aggregates[change].entry->adjustments) {
+            add_steps_for(steps, changes, change, adjustment);
         }
     }
 }

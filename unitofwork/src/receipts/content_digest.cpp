@@ -21,7 +21,7 @@ const Column* drawn_origin(const Table& table, std::size_t column, int steps_lef
     };
     follow(table.link(), table.parent, table.parent_columns);
     for (const Constraint& key : table.foreign_keys) {
-        follow(key.columns, key.target, key.target_columns);
+        follow(key.exact ? key.columns : Columns{}, key.target, key.target_columns);
     }
     for (const Reference& reference : table.references) {
         follow(reference.table == &table ? reference.columns : Columns{}, reference.target, reference.target->identity);

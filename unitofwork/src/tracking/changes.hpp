@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tracking/work.hpp"
+#include "write/lessons.hpp"
 #include "write/row_writes.hpp"
 
 #include <optional>
@@ -38,6 +39,7 @@ struct Changes {
     std::vector<Change> aggregates;  ///< In the order of their entries.
     std::vector<RowWrite> writes;
     std::vector<NumbersTaken> numbers;  ///< By name.
+    Lessons lessons;
 
     bool stores_anything() const;
     std::vector<Written> written() const;

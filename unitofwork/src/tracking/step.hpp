@@ -2,6 +2,7 @@
 
 #include "tracking/changes.hpp"
 #include "tracking/context.hpp"
+#include "write/writes.hpp"
 
 #include <holdfast/orm/detail/refusal.hpp>
 
@@ -13,7 +14,7 @@ namespace holdfast::detail {
 /// The failure of a step, with all that can help to explain it.
 struct Setback {
     Context& context;
-    const Changes& changes;
+    Changes& changes;  ///< Only its lessons may be changed.
     const Failure& failure;
     bool last_try;
 
@@ -29,8 +30,8 @@ struct Setback {
 struct Step {
     Statement statement;
 
-    /// Throws the error that the statement's failure means. It returns if the cause has gone since, and the commit is
-    /// then sent again. If it is empty, the server's error is thrown.
+    /// Throws the error that the statement's failure means. It returns if the cause has gone since, or if it has
+    /// added a lesson, and the commit is then planned and sent again. If it is empty, the server's error is thrown.
     std::function<void(const Setback&)> explain{};
 
     /// Takes in the statement's result, once the commit is confirmed.
@@ -41,5 +42,14 @@ struct Step {
 };
 
 using Steps = std::vector<Step>;
+
+/// A `Step::explain` for a write or one of its safeguards.
+inline void explain_write(const WriteStep& step, const Setback& setback) {
+    const Context& context = setback.context;
+    if (!learn_from(step, setback.failure, setback.changes.writes, context.executor(), context.batch(),
+                    setback.changes.lessons)) {
+        throw_write_failure(step, setback.failure, context.executor());
+    }
+}
 
 }  // namespace holdfast::detail
