@@ -52,6 +52,10 @@ Statement consume(const std::string& owner, std::span<const std::string> resourc
     return sql("SELECT holdfast.consume_locks($1, $2)", owner, name_array(resources));
 }
 
+Statement keep_takers_waiting(std::span<const std::string> resources) {
+    return sql("SELECT holdfast.take_turns($1)", name_array(resources));
+}
+
 Statement require_free(const std::string& owner, std::span<const std::string> resources) {
     // Nearly every commit finds no lock on its one aggregate, which this tells without the cost of calling a function.
     return resources.size() == 1 ? sql("SELECT holdfast.require_free($1, ARRAY[$2::text]) WHERE EXISTS (SELECT FROM "

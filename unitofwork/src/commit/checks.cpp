@@ -11,6 +11,34 @@ void add_checks(Steps& steps, std::vector<Statement> statements) {
     }
 }
 
+/// To lock a row takes the right to update it. Without that, the statement is refused, or a policy hides the row from
+/// it.
+void explain_locking_check(const Table& table, RowLock lock, const Setback& setback) {
+    const bool lacks_right = setback.failure.facts.sqlstate == "42501";
+    if (!lacks_right) {
+        explain_stale(setback);
+    }
+    if (lacks_right || table.may_hide_from_locks()) {
+        Lessons& lessons = setback.changes.lessons;
+        table.locks_refused = true;
+        if (lock != RowLock::share) {
+            lessons.unlockable.insert(&table);
+        }
+        ++lessons.count;
+    }
+}
+
+void add_run(Steps& steps, const RowDemand& first, Records run, RowLock lock) {
+    const Table& table = *first.table;
+    for (Statement& statement :
+         first.must_exist ? expect_rows(table, run, first.compared, lock) : hold_rows(table, run, lock)) {
+        steps.push_back({std::move(statement), [&table, lock](const Setback& setback) {
+                             lock == RowLock::none ? explain_stale(setback)
+                                                   : explain_locking_check(table, lock, setback);
+                         }});
+    }
+}
+
 }  // namespace
 
 void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* writes) {
@@ -21,9 +49,7 @@ void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* wri
     std::vector<const Record*> run;
     const auto end_run = [&] {
         if (!run.empty()) {
-            const RowLock lock = writes != nullptr ? first->lock : RowLock::none;
-            add_checks(steps, first->must_exist ? expect_rows(*first->table, run, first->compared, lock)
-                                                : hold_rows(*first->table, run, lock));
+            add_run(steps, *first, run, writes != nullptr ? first->lock : RowLock::none);
             run.clear();
         }
     };

@@ -40,12 +40,19 @@ public:
     /// By table and key, which is the one order in which all processes lock rows.
     std::map<std::tuple<std::string_view, std::string_view, std::size_t>, RowDemand> rows;
 
+    /// The offline locks over what is written, where their rows may not be held.
+    std::vector<std::string> unheld;
+
     RowsByTable with_children;
     RowsByTable missing;
     bool outdated_etag = false;
 
 private:
-    void add(const Entry& entry, const Change* change);
+    void add(const Entry& entry, const Change* change, const Lessons& lessons);
+
+    /// Demands the row of an offline lock, if the role may, and tells whether it is sure to be held.
+    bool locks_surely(const LockRow& row);
+
     RowDemand& lock(const Table& table, const std::string& key, RowLock lock, const Record* base);
 
     std::deque<Record> key_records_;

@@ -10,6 +10,7 @@
 #include "locks/lock_steps.hpp"
 #include "merge/conflicts.hpp"
 
+#include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/stalls.hpp>
 
 namespace holdfast::detail {
@@ -44,6 +45,9 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
         steps.push_back({demands.gates.take()});
     }
     add_row_checks(steps, demands, &writes);
+    if (!demands.unheld.empty()) {
+        steps.push_back({locks::keep_takers_waiting(demands.unheld)});
+    }
     add_checks_after_locks(steps, work, demands);
     add_lock_steps(steps, work, changes, locks, true);
     add_number_steps(steps, changes);

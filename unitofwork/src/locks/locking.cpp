@@ -5,11 +5,13 @@
 #include "sql/checks.hpp"
 #include "sql/tuples.hpp"
 
+#include <algorithm>
+
 namespace holdfast::detail {
 namespace {
 
 /// In the order in which a commit locks rows.
-std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist) {
+std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist, RowLock lock) {
     std::map<std::string_view, std::pair<const Table*, std::vector<std::string>>> by_table;
     for (const auto& [resource, claim] : wanted) {
         if (claim.table != nullptr) {
@@ -22,8 +24,11 @@ std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist) {
     for (const auto& [name, group] : by_table) {
         const Table& table = *group.first;
         const KeyRecords keys{table, group.second};
-        append(statements, must_exist ? expect_rows(table, keys.rows(), {}, RowLock::share)
-                                      : hold_rows(table, keys.rows(), RowLock::share));
+        if (must_exist || (lock != RowLock::none && table.may_hide_from_locks())) {
+            append(statements, expect_rows(table, keys.rows(), {}, lock));
+        } else if (lock != RowLock::none) {
+            append(statements, hold_rows(table, keys.rows(), lock));
+        }
     }
     return statements;
 }
@@ -42,6 +47,50 @@ void note_grants(Work& work, std::vector<Lock> grants) {
             claim->second.grant = std::move(grant);
         }
     }
+}
+
+/// With no `lock` on the rows, it waits out the commits to their tables instead.
+std::optional<std::vector<Result>> take_holding(Context& context, const LockClaims& wanted, const Taking& taking,
+                                                RowLock lock) {
+    Work& work = context.work;
+    const Core& core = *context.core;
+    locks::Acquisition acquisition{
+        {work.owner, work.user}, {},           hold_roots(wanted, taking.rows_must_exist, lock), taking.then,
+        context.source.settings, core.chores()};
+    acquisition.patience = core.options.pool.timeouts.statement;
+    std::vector<std::string> upgraded;
+    for (const auto& [resource, claim] : wanted) {
+        acquisition.requests.push_back({resource, claim.mode, claim.lease});
+        if (claim.table == nullptr || lock == RowLock::none) {
+            acquisition.bare_names.push_back(resource);
+        }
+        if (const auto held = work.locks.find(resource);
+            !taking.policy && held != work.locks.end() && !held->second.released) {
+            upgraded.push_back(resource);
+        }
+    }
+    // Without this, an implicit upgrade would quietly stand in for a lock that has lapsed.
+    if (!upgraded.empty()) {
+        acquisition.before.push_back(locks::require_held(work.owner, upgraded));
+    }
+    try {
+        locks::Acquired acquired = locks::acquire(
+            context.executor(), acquisition, taking.policy.value_or(core.options.locks), core.options.pool.observer);
+        for (const auto& [resource, claim] : wanted) {
+            add_claim(work.locks, resource, claim);
+        }
+        note_grants(work, std::move(acquired.locks));
+        ++context.grants;
+        return std::move(acquired.after);
+    } catch (const DatabaseError& error) {
+        if (error.facts().sqlstate != refusal_sqlstate) {
+            throw;
+        }
+    }
+    if (!upgraded.empty()) {
+        require_held(context, upgraded);
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -93,46 +142,21 @@ void add_claim(LockClaims& claims, const std::string& resource, const LockClaim&
     own.released = false;
 }
 
-std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims& wanted, Taking taking) {
-    Work& work = context.work;
-    const Core& core = *context.core;
-    locks::Acquisition acquisition{
-        {work.owner, work.user}, {},           hold_roots(wanted, taking.rows_must_exist), std::move(taking.then),
-        context.source.settings, core.chores()};
-    acquisition.patience = core.options.pool.timeouts.statement;
-    std::vector<std::string> upgraded;
-    for (const auto& [resource, claim] : wanted) {
-        acquisition.requests.push_back({resource, claim.mode, claim.lease});
-        if (claim.table == nullptr) {
-            acquisition.bare_names.push_back(resource);
-        }
-        if (const auto held = work.locks.find(resource);
-            !taking.policy && held != work.locks.end() && !held->second.released) {
-            upgraded.push_back(resource);
-        }
-    }
-    // Without this, an implicit upgrade would quietly stand in for a lock that has lapsed.
-    if (!upgraded.empty()) {
-        acquisition.before.push_back(locks::require_held(work.owner, upgraded));
-    }
+std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims& wanted, const Taking& taking) {
+    // To lock a row takes the right to update it. Without that, the statement is refused, or a policy hides the row.
     try {
-        locks::Acquired acquired = locks::acquire(
-            context.executor(), acquisition, taking.policy.value_or(core.options.locks), core.options.pool.observer);
-        for (const auto& [resource, claim] : wanted) {
-            add_claim(work.locks, resource, claim);
+        std::optional<std::vector<Result>> results = take_holding(context, wanted, taking, RowLock::share);
+        if (results || std::ranges::none_of(wanted, [](const auto& claim) {
+                return claim.second.table != nullptr && claim.second.table->may_hide_from_locks();
+            })) {
+            return results;
         }
-        note_grants(work, std::move(acquired.locks));
-        ++context.grants;
-        return std::move(acquired.after);
     } catch (const DatabaseError& error) {
-        if (error.facts().sqlstate != refusal_sqlstate) {
+        if (error.facts().sqlstate != "42501") {
             throw;
         }
     }
-    if (!upgraded.empty()) {
-        require_held(context, upgraded);
-    }
-    return std::nullopt;
+    return take_holding(context, wanted, taking, RowLock::none);
 }
 
 void require_held(const Context& context, const std::vector<std::string>& resources) {

@@ -41,7 +41,7 @@ struct Taking {
 
 /// Takes all the locks or none, holding the aggregates' root rows meanwhile, which waits out any commit under way.
 /// Returns the results of `then`, or nothing if a row that must exist does not.
-std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims& wanted, Taking taking = {});
+std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims& wanted, const Taking& taking = {});
 
 /// Throws `LockLost` unless the transaction has a live lock on each resource.
 void require_held(const Context& context, const std::vector<std::string>& resources);

@@ -63,6 +63,9 @@ Statement require_held(const std::string& owner, std::span<const std::string> re
 /// Deletes all the owner's locks, and checks that a live one on each resource was among them.
 Statement consume(const std::string& owner, std::span<const std::string> resources);
 
+/// Lets nobody take a lock on the resources, which may repeat, until the system transaction ends.
+Statement keep_takers_waiting(std::span<const std::string> resources);
+
 /// Checks that no other owner has a live lock of either mode on any of the resources.
 Statement require_free(const std::string& owner, std::span<const std::string> resources);
 
