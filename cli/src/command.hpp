@@ -18,7 +18,12 @@ public:
 };
 
 struct Option {
-    enum class Kind { flag, value, list };
+    enum class Kind {
+        flag,
+        value,
+        list,
+        repeated,  ///< One value each time that it is given, which is taken as it is.
+    };
 
     std::string name{};  ///< `--dir`; without dashes, a positional argument.
     std::string help{};

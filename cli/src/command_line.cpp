@@ -19,6 +19,9 @@ void declare_option(CLI::App& app, const Option& option) {
     if (option.kind == Option::Kind::list) {
         declared->expected(1, -1)->allow_extra_args()->take_all();
     }
+    if (option.kind == Option::Kind::repeated) {
+        declared->take_all();
+    }
     if (!option.choices.empty()) {
         declared->transform(CLI::IsMember(option.choices, CLI::ignore_case));
     }

@@ -7,8 +7,10 @@
 #include <holdfast/unitofwork/schema.hpp>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace holdfast::cli {
 namespace {
@@ -44,11 +46,36 @@ void print_change(const MigrationChange& change, bool dry_run) {
                            ran ? fmt::format(" in {} ms", change.duration.count()) : ""));
 }
 
+/// Flyway's variables in the environment, and over them the options.
+std::map<std::string, std::string> placeholders_from(const Arguments& arguments) {
+    constexpr std::string_view prefix = "FLYWAY_PLACEHOLDERS_";
+    std::vector<std::string> given;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        if (std::string_view{*variable}.starts_with(prefix)) {
+            given.emplace_back(*variable + prefix.size());
+        }
+    }
+    std::ranges::copy(arguments.values("--placeholder"), std::back_inserter(given));
+    std::map<std::string, std::string> placeholders;
+    for (const std::string& pair : given) {
+        const std::size_t equals = pair.find('=');
+        if (equals == std::string::npos) {
+            throw WrongUsage{"--placeholder takes NAME=VALUE."};
+        }
+        std::string name = pair.substr(0, equals);
+        std::ranges::transform(name, name.begin(),
+                               [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+        placeholders[name] = pair.substr(equals + 1);
+    }
+    return placeholders;
+}
+
 Migrator migrator_for(const Arguments& arguments) {
     MigratorOptions options{.dry_run = arguments.has("--dry-run"),
                             .allow_missing = arguments.has("--allow-missing"),
                             .allow_out_of_order = arguments.has("--allow-out-of-order"),
-                            .on_notice = print_error};
+                            .on_notice = print_error,
+                            .placeholders = placeholders_from(arguments)};
     options.on_change = [dry_run = options.dry_run](const MigrationChange& change) { print_change(change, dry_run); };
     if (const std::optional<int> milliseconds = arguments.count("--lock-timeout")) {
         if (*milliseconds == 0) {
@@ -169,6 +196,8 @@ Command migrate_command() {
     const Option allow_missing = flag("--allow-missing", "Pass over applied migrations whose files are gone");
     const Option lock_timeout{"--lock-timeout", "Milliseconds that a statement may wait for a lock (default: 200)"};
     const Option retry_for{"--retry-for", "Seconds for which such a statement is tried again (default: 60)"};
+    const Option placeholder{"--placeholder", "NAME=VALUE for ${NAME} in Flyway's files; may be repeated",
+                             Option::Kind::repeated};
     Option from{"--from", "Take over the history of this tool"};
     for (const auto& [name, tool] : migration_tools()) {
         from.choices.push_back(name);
@@ -185,6 +214,7 @@ Command migrate_command() {
             {"up",
              "Apply the pending migrations, and install Holdfast's own tables",
              {dir,
+              placeholder,
               {"--to", "Stop after this version"},
               dry_run,
               flag("--allow-out-of-order", "Also apply files that are older than an applied one"),
@@ -195,19 +225,21 @@ Command migrate_command() {
             {"down",
              "Revert the migration that was applied last",
              {dir,
+              placeholder,
               {"--to", "Revert every migration newer than this version; 0 for all"},
               dry_run,
               lock_timeout,
               retry_for},
              with_detail(migrate_down)},
-            {"status", "List the migrations and their states", {dir, json_option()}, migrate_status},
+            {"status", "List the migrations and their states", {dir, placeholder, json_option()}, migrate_status},
             {"validate",
              "Fail if a migration is changed, missing, partly applied, out of order or not supported",
-             {dir},
+             {dir, placeholder},
              migrate_validate},
             {"baseline",
              "Record migrations as applied without running them",
              {dir,
+              placeholder,
               {"--to", "Every migration up to and including this version"},
               from,
               {"--table", "That tool's history table, if it was renamed"},
@@ -216,7 +248,7 @@ Command migrate_command() {
              migrate_baseline},
             {"repair",
              "Accept edited files, and take partly applied migrations for undone",
-             {dir, flag("--finished", "Take partly applied migrations for finished by hand instead"),
+             {dir, placeholder, flag("--finished", "Take partly applied migrations for finished by hand instead"),
               flag("--forget-missing", "Delete the history of migrations whose files are gone"), dry_run},
              migrate_repair},
         }};

@@ -4,6 +4,7 @@
 #include "history/history.hpp"
 #include "history/standings.hpp"
 #include "runner/execution.hpp"
+#include "runner/placeholders.hpp"
 #include "runner/runner_lock.hpp"
 #include "runner/takeover.hpp"
 #include "runner/worker.hpp"
@@ -26,11 +27,15 @@ struct Amendment {
     std::function<void(Connection&)> write;
 };
 
-/// One call of a `Migrator` that may write. In a dry run it does everything but that.
+/// One call of a `Migrator`. In a dry run it does everything but write.
 class MigratorCall {
 public:
     MigratorCall(const std::string& url, const Migrations& migrations, const MigratorOptions& options)
-        : url_{url}, migrations_{migrations}, options_{options}, history_{options.history}, control_{url} {}
+        : url_{url},
+          options_{options},
+          history_{options.history},
+          control_{url},
+          migrations_{with_placeholders(migrations, options, control_)} {}
 
     void take_turn() {
         if (!options_.dry_run) {
@@ -39,6 +44,7 @@ public:
     }
 
     Connection& control() { return control_; }
+    const Migrations& migrations() const { return migrations_; }
     const HistoryTable& history() const { return history_; }
 
     std::vector<Standing> standings() { return standings_of(migrations_, history_.read(control_)); }
@@ -104,10 +110,10 @@ private:
     }
 
     const std::string& url_;
-    const Migrations& migrations_;
     const MigratorOptions& options_;
     HistoryTable history_;
     Connection control_;
+    Migrations migrations_;
     std::optional<RunnerLock> lock_;
 };
 
@@ -118,12 +124,6 @@ std::string id_of_version(const Migrations& migrations, std::string_view version
             fmt::format("No migration has the version \"{}\". `holdfast migrate status` lists the versions.", version)};
     }
     return *id;
-}
-
-std::vector<Standing> read_standings(const std::string& url, const Migrations& migrations,
-                                     const MigratorOptions& options) {
-    Connection connection{url};
-    return standings_of(migrations, HistoryTable{options.history}.read(connection));
 }
 
 void require_valid_indexes(Connection& control, const Migration& migration, Direction direction) {
@@ -205,7 +205,8 @@ std::vector<MigrationChange> Migrator::down(const std::optional<std::string>& to
 
 std::vector<MigrationStatus> Migrator::status() const {
     std::vector<MigrationStatus> statuses;
-    for (detail::Standing& standing : detail::read_standings(url_, migrations_, options_)) {
+    detail::MigratorCall call{url_, migrations_, options_};
+    for (detail::Standing& standing : call.standings()) {
         statuses.push_back(std::move(standing.status));
     }
     return statuses;
@@ -213,7 +214,8 @@ std::vector<MigrationStatus> Migrator::status() const {
 
 std::vector<std::string> Migrator::validate() const {
     std::vector<std::string> problems;
-    for (const detail::Standing& standing : detail::read_standings(url_, migrations_, options_)) {
+    detail::MigratorCall call{url_, migrations_, options_};
+    for (const detail::Standing& standing : call.standings()) {
         if (std::optional<std::string> problem = standing.problem()) {
             problems.push_back(std::move(*problem));
         }
@@ -245,7 +247,7 @@ std::vector<MigrationChange> Migrator::baseline_from(MigrationTool tool,
                                                      const std::optional<std::string>& table) const {
     detail::MigratorCall call{url_, migrations_, options_};
     call.take_turn();
-    return call.baseline(detail::applied_by_tool(call.control(), tool, table, migrations_, options_));
+    return call.baseline(detail::applied_by_tool(call.control(), tool, table, call.migrations(), options_));
 }
 
 std::vector<MigrationChange> Migrator::repair(const RepairOptions& options) const {

@@ -98,6 +98,18 @@ TEST_CASE_FIXTURE(MigrationProject, "baseline takes the tool's name in any lette
     CHECK(output_of({"baseline", "--from", "Golang-Migrate", "--table", "old"}) == "Marked as applied 1_a.up.sql\n");
 }
 
+TEST_CASE_FIXTURE(MigrationProject, "placeholders come from the options, else from Flyway's variables") {
+    folder.write("V1__a.sql", "CREATE TABLE t AS SELECT '${one} ${two_words} ${three}'");
+    CHECK_CONTAINS(errors_of({"up"}), "${one} has no value");
+    const Finished finished =
+        run_command({{HOLDFAST_PROGRAM, "migrate", "up", "--placeholder", "One=a=b", "--placeholder", "three=[c,d]",
+                      "--dir", folder.path()},
+                     {"DATABASE_URL=" + db.url(), "FLYWAY_PLACEHOLDERS_ONE=x", "FLYWAY_PLACEHOLDERS_TWO_WORDS=Y"}});
+    CHECK(finished.errors == "");
+    CHECK(db.value("TABLE t") == "a=b Y [c,d]");
+    CHECK(migrate({"up", "--placeholder", "one"}).exit_code == 2);
+}
+
 TEST_CASE_FIXTURE(MigrationProject, "wrong usage exits with 2, and shows no password") {
     for (const std::vector<std::string>& arguments :
          std::vector<std::vector<std::string>>{{"sideways"},

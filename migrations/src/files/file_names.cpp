@@ -59,16 +59,33 @@ FileName read_flyway_name(std::string_view stem) {
     return {};
 }
 
-FileName read_stem(std::string_view stem) {
-    const std::optional<std::string> id = version_id(leading_digits(stem));
-    if (!id) {
-        return read_flyway_name(stem);
+/// Whether it is what an editor, a merge or a person adds to the name of a file that is not meant to run.
+bool sets_aside(std::string_view extension) {
+    constexpr std::array<std::string_view, 12> extensions{"bak", "backup", "disabled", "off", "old", "orig",
+                                                          "rej", "save",   "skip",     "swp", "tmp", "txt"};
+    return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+/// For golang-migrate the last `.up.` or `.down.` gives the direction, and any extension may follow.
+FileName read_numbered_name(std::string_view name, const std::string& id) {
+    const std::string lower = lowered(name);
+    const std::size_t up = lower.rfind(".up.") + 1;
+    const std::size_t down = lower.rfind(".down.") + 1;
+    if (up == 0 && down == 0) {
+        return {.role = Role::up, .id = id};
     }
-    const std::string lower = lowered(stem);
-    if (lower.ends_with(".up") || lower.ends_with(".down")) {
-        return {.role = lower.ends_with(".up") ? Role::up : Role::down, .id = *id, .form = Form::paired};
+    FileName read{.role = up > down ? Role::up : Role::down, .id = id, .form = Form::paired};
+    const std::size_t extension = lower.find('.', std::max(up, down)) + 1;
+    const std::size_t last_dot = lower.rfind('.');
+    if (name.ends_with('~') || last_dot >= extension) {
+        if (name.ends_with('~') || sets_aside(std::string_view{lower}.substr(last_dot + 1))) {
+            read = refused_name(
+                "the name is not understood: golang-migrate would run it, and sqlx would not. End the name in .sql, "
+                "or move it out of the folder.");
+        }
+        read.copy_of = name.substr(0, name.ends_with('~') ? name.size() - 1 : last_dot);
     }
-    return {.role = Role::up, .id = *id};
+    return read;
 }
 
 }  // namespace
@@ -76,27 +93,30 @@ FileName read_stem(std::string_view stem) {
 FileName read_file_name(std::string_view path) {
     const std::string_view name = path.substr(path.rfind('/') + 1);
     const std::size_t dot = name.rfind('.');
-    const bool left_by_editor = name.starts_with("._") || name.starts_with(".#") || name.ends_with('~');
-    if (dot == std::string_view::npos || left_by_editor || name.ends_with("_test.go")) {
+    if (dot == std::string_view::npos || name.starts_with("._") || name.starts_with(".#") ||
+        name.ends_with("_test.go")) {
         return {};
     }
-    const std::string_view stem = name.substr(0, dot);
     const std::string extension = lowered(trimmed(name.substr(dot + 1)));
     const std::string lower_name = lowered(name);
     if (lower_name.ends_with(".sql.conf")) {
         return {.role = Role::flyway_settings};
     }
-    FileName read = read_stem(stem);
+    const std::optional<std::string> number = version_id(leading_digits(name));
+    FileName read = number ? read_numbered_name(name, *number) : read_flyway_name(name.substr(0, dot));
     if (read.role == Role::unrelated) {
         return extension == "sql" ? not_understood() : read;
     }
     if (is_code(extension)) {
         return refused_name("steps in Go, Java or a script are not supported. Write it in SQL, or as a C++ step.");
     }
+    if (number && read.role == Role::refused) {
+        return name.size() == path.size() ? read : FileName{};
+    }
     if (lower_name.ends_with(".sql.txt")) {
         return not_understood();
     }
-    if (extension != "sql" && read.form != Form::paired) {  // golang-migrate takes any extension
+    if (extension != "sql" && read.form != Form::paired) {
         return {};
     }
     if (read.role != Role::refused && read.form != Form::flyway && name.size() != path.size()) {

@@ -15,6 +15,7 @@ struct FileName {
     std::string id{};
     Form form = Form::plain;  ///< `plain` may yet turn out to be dbmate or goose.
     std::string refusal{};    ///< A cause and a remedy.
+    std::string copy_of{};    ///< If there is a file of this name, this one is a copy of it and no migration.
 };
 
 inline constexpr std::string_view flyway_settings_suffix = ".conf";

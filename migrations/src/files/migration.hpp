@@ -16,8 +16,11 @@ enum class Form { plain, paired, dbmate, goose, flyway, code };
 
 struct SourceFile {
     std::string name{};
-    std::string text{};
-    std::string flyway_settings{};  ///< The text of the `.conf` file beside it.
+    std::string text{};                     ///< In UTF-8, and with its placeholders filled in if that has been done.
+    std::string flyway_settings{};          ///< The text of the `.conf` file beside it.
+    std::string encoding{};                 ///< What it was converted from, if anything; see encodings.hpp.
+    std::optional<std::string> unfilled{};  ///< The text as written, if placeholders have been filled in since.
+    std::size_t unknown_placeholder = std::string::npos;  ///< Where the one starts that kept them from being filled in.
 
     /// The line, from 1, that holds the byte at `offset`.
     std::size_t line_at(std::size_t offset) const;

@@ -1,9 +1,11 @@
 #include <holdfast/migrations/migrations.hpp>
 
+#include "files/encodings.hpp"
 #include "files/file_names.hpp"
+#include "files/flyway.hpp"
 #include "files/ids.hpp"
+#include "files/marks.hpp"
 #include "files/migration.hpp"
-#include "files/sections.hpp"
 #include "files/text.hpp"
 
 #include <fmt/core.h>
@@ -26,9 +28,10 @@ constexpr std::uintmax_t largest_file = std::uintmax_t{1000} * 1000 * 1000;
 /// Turns files into migrations, and gathers everything that is wrong with them.
 class FileCollector {
 public:
-    void add(const std::string& name, const std::function<std::string()>& read) {
+    void add(const std::string& name, const std::function<std::string()>& read,
+             const std::function<bool(const std::string&)>& exists) {
         const FileName meaning = read_file_name(name);
-        if (meaning.role == FileName::Role::unrelated) {
+        if (meaning.role == FileName::Role::unrelated || (!meaning.copy_of.empty() && exists(meaning.copy_of))) {
             return;
         }
         if (meaning.role == FileName::Role::refused) {
@@ -37,7 +40,6 @@ public:
         }
         SourceFile file{.name = name, .text = read()};
         normalise_saved_text(file.text);
-        check_encoding(file);
         if (meaning.role == FileName::Role::flyway_settings) {
             settings_[name.substr(0, name.size() - flyway_settings_suffix.size())] = std::move(file.text);
         } else {
@@ -65,8 +67,28 @@ private:
         problems_.push_back(fmt::format("{}: {}", name, problem));
     }
 
-    void check_encoding(const SourceFile& file) {
-        const std::size_t good = std::min(utf8_length(file.text, file.text.size()), file.text.find('\0'));
+    /// Leaves the text in UTF-8, whichever encoding the file or its settings declare.
+    void decode(SourceFile& file) {
+        const auto good_bytes = [&] {
+            return std::min(utf8_length(file.text, file.text.size()), file.text.find('\0'));
+        };
+        std::size_t good = good_bytes();
+        file.encoding = flyway_settings_of(file).encoding;
+        if (file.encoding.empty() && good != file.text.size()) {
+            file.encoding = client_encoding_in(file.text);
+        }
+        if (!file.encoding.empty()) {
+            std::optional<std::string> converted = to_utf8(file.text, file.encoding);
+            if (!converted) {
+                report(file.name,
+                       fmt::format("it cannot be read as {}, which it declares. Save the file as UTF-8, without "
+                                   "its client_encoding or encoding setting.",
+                                   file.encoding));
+                return;
+            }
+            file.text = std::move(*converted);
+            good = good_bytes();
+        }
         if (good != file.text.size()) {
             report(file.name, fmt::format("line {} is not UTF-8 text. Save the file as UTF-8.", file.line_at(good)));
         }
@@ -95,15 +117,19 @@ private:
     void complete(Migration& migration) {
         // golang-migrate lets either direction be absent.
         migration.name = migration.up.name.empty() ? migration.down.value().name : migration.up.name;
+        for (SourceFile* const file : {&migration.up, migration.down ? &*migration.down : nullptr}) {
+            if (file != nullptr) {
+                if (migration.form == Form::flyway) {
+                    attach_settings(*file);
+                }
+                decode(*file);
+            }
+        }
         migration.checksum = checksum_of(migration.up.text);
         if (migration.form == Form::plain) {
             migration.form = marked_form(migration.up.text);
         }
         if (migration.form == Form::flyway) {
-            attach_settings(migration.up);
-            if (migration.down) {
-                attach_settings(*migration.down);
-            }
             if (migration.up.name.empty()) {
                 report(migration.name, "there is no V file for it to undo. Add that, or remove this one.");
             }
@@ -170,8 +196,9 @@ Migrations Migrations::from_folder(const std::filesystem::path& folder) {
              entry != fs::recursive_directory_iterator{}; ++entry) {
             const fs::path& path = entry->path();
             if (!entry->is_directory()) {
-                collector.add(path.lexically_relative(folder).generic_string(),
-                              [&] { return detail::read_whole_file(path); });
+                collector.add(
+                    path.lexically_relative(folder).generic_string(), [&] { return detail::read_whole_file(path); },
+                    [&](const std::string& other) { return fs::exists(folder / other); });
             } else if (path.filename().string().starts_with('.')) {
                 entry.disable_recursion_pending();
             }
@@ -181,18 +208,24 @@ Migrations Migrations::from_folder(const std::filesystem::path& folder) {
                                          (error.path1().empty() ? folder : error.path1()).string(),
                                          error.code().message())};
     }
-    Migrations migrations;
-    migrations.entries_ = std::move(collector).finish("use the migrations in " + folder.string());
-    return migrations;
+    return from_entries(std::move(collector).finish("use the migrations in " + folder.string()));
 }
 
 Migrations Migrations::from_files(std::span<const MigrationFile> files) {
     detail::FileCollector collector;
     for (const MigrationFile& file : files) {
-        collector.add(std::string{file.name}, [&] { return std::string{file.bytes}; });
+        collector.add(
+            std::string{file.name}, [&] { return std::string{file.bytes}; },
+            [&](const std::string& other) {
+                return std::ranges::find(files, other, &MigrationFile::name) != files.end();
+            });
     }
+    return from_entries(std::move(collector).finish("use these migrations"));
+}
+
+Migrations Migrations::from_entries(detail::Entries entries) {
     Migrations migrations;
-    migrations.entries_ = std::move(collector).finish("use these migrations");
+    migrations.entries_ = std::move(entries);
     return migrations;
 }
 

@@ -39,6 +39,23 @@ std::string_view take_until(std::string_view& rest, std::string_view separators)
     return taken;
 }
 
+std::string words_in(std::string_view text) {
+    std::string words = " ";
+    for (const char character : lowered(text)) {
+        if (is_digit(character) || (character >= 'a' && character <= 'z') || character == '_' ||
+            (character & 0x80) != 0) {
+            words += character;
+        } else if (!words.ends_with(' ')) {
+            words += ' ';
+        }
+    }
+    return words.ends_with(' ') ? words : words + ' ';
+}
+
+bool is_ascii(std::string_view text) {
+    return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
+}
+
 std::size_t utf8_length(std::string_view text, std::size_t characters) {
     const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
     const auto* const first = reinterpret_cast<const char8_t*>(text.data());

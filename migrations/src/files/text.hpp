@@ -19,6 +19,11 @@ std::string_view trimmed(std::string_view text);
 /// Takes the text before the first of `separators` off the front of `rest`, and that separator too.
 std::string_view take_until(std::string_view& rest, std::string_view separators);
 
+/// The runs of letters, digits and `_` in lower case, with a space before and after each.
+std::string words_in(std::string_view text);
+
+bool is_ascii(std::string_view text);
+
 /// How many bytes the first `characters` of UTF-8 `text` take, stopping at the first that is malformed.
 std::size_t utf8_length(std::string_view text, std::size_t characters);
 

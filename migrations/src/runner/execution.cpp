@@ -82,7 +82,6 @@ private:
         });
     }
 
-    /// A piece is a block from BEGIN to COMMIT, or else one statement.
     void run_piece_by_piece() {
         Connection connection{url_, unlimited_work};
         lock_.enlist(connection);
@@ -108,17 +107,6 @@ private:
             throw;
         }
         record_done(lock_.control());
-    }
-
-    static Statements first_piece(Statements statements) {
-        std::size_t size = 1;
-        if (statements.front().kind == SqlStatement::Kind::begin) {
-            while (statements[size - 1].kind != SqlStatement::Kind::commit &&
-                   statements[size - 1].kind != SqlStatement::Kind::rollback) {
-                ++size;
-            }
-        }
-        return statements.first(size);
     }
 
     void run_each(Worker& worker, Statements statements) {
@@ -212,7 +200,8 @@ private:
         }
         switch (script_.migration->form) {
             case Form::dbmate:
-                return "To run it outside a transaction, add transaction:false to the section's mark. ";
+                return "To run it outside a transaction, give it a section of its own, with transaction:false after "
+                       "the mark. ";
             case Form::goose:
                 return "To run it outside a transaction, add the line \"-- +goose NO TRANSACTION\". ";
             default:

@@ -111,7 +111,8 @@ bool is_as_tool_ran_it(Connection& connection, MigrationTool tool, const Migrati
         return !is_repeatable(migration.id);
     }
     if (tool == MigrationTool::flyway) {
-        return flyway_checksum(migration.up.text) == *checksum;
+        const SourceFile& file = migration.up;
+        return flyway_checksum(file.unfilled && !is_repeatable(migration.id) ? *file.unfilled : file.text) == *checksum;
     }
     // sqlx digests the bytes, with the line ends that they had where it ran.
     return !run_once(connection, sql(R"sql(

@@ -33,12 +33,15 @@ void Worker::run(const SqlStatement& statement) {
     if (!limited || !lock_timeout_is_set_) {
         limit_lock_waits(limited);
     }
-    lock_timeout_is_set_ = limited && !statement.may_change_lock_timeout;
+    lock_timeout_is_set_ = limited && !statement.may_change_settings;
     if (statement.kind == SqlStatement::Kind::copy) {
         connection_->copy_in(std::string{statement.text},
                              [data = statement.copy_data]() mutable { return std::exchange(data, {}); });
     } else {
         run_once(*connection_, {std::string{statement.text}});
+    }
+    if (statement.may_change_settings) {  // the text is UTF-8 by now, whatever it was saved in
+        run_once(*connection_, {"SET client_encoding = 'UTF8'"});
     }
     require_valid_index(*connection_, statement);
 }

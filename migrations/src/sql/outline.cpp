@@ -11,6 +11,7 @@ namespace {
 using Kind = SqlStatement::Kind;
 
 constexpr std::size_t longest_head = 24;
+constexpr std::size_t longest_opening = 10;  // SELECT pg_catalog . set_config ( name , value , local
 
 bool is_word(std::string_view token, std::string_view word) {
     return token.size() == word.size() && lowered(token) == word;
@@ -24,9 +25,17 @@ std::string_view from_to(std::string_view first, std::string_view last) {
     return {first.data(), last.data() + last.size()};
 }
 
+std::string unquoted(std::string_view token) {
+    const std::size_t quote = token.find_first_of("'\"");
+    return lowered(quote == std::string_view::npos ? token : token.substr(quote + 1, token.size() - quote - 2));
+}
+
 }  // namespace
 
 void Outline::add(std::string_view token) {
+    if (opening_.size() < longest_opening) {
+        opening_.push_back(token);
+    }
     if (depth_ == 0 && head_.size() < longest_head) {
         head_.push_back(token);
         // What is quoted must not pass for key words.
@@ -53,13 +62,37 @@ SqlStatement Outline::describe(const SourceFile& file) const {
     refuse_unsupported(file);
     const std::string_view text = from_to(head_.front(), last_);
     SqlStatement statement{.text = text, .offset = file.offset_of(text), .kind = kind(text)};
-    statement.may_change_lock_timeout = statement.kind == Kind::setting || statement.kind == Kind::commit ||
-                                        starts("rollback") || starts("abort") || starts("discard") ||
-                                        (!starts("insert") && mentions(text, "lock_timeout"));
+    statement.may_change_settings =
+        statement.kind == Kind::setting || statement.kind == Kind::commit || starts("rollback") || starts("abort") ||
+        starts("discard") ||
+        (!starts("insert") && (mentions(text, "lock_timeout") || mentions(text, "client_encoding")));
+    statement.needs_transaction = needs_transaction(text);
+    if (starts("alter type") && has("add value")) {
+        const auto label = std::ranges::find_if(head_, [](std::string_view token) { return token.ends_with('\''); });
+        statement.new_label = label == head_.end() ? std::string_view{} : *label;
+    }
     if (starts("create index") || starts("create unique index")) {
         name_index(statement);
     }
     return statement;
+}
+
+Assignment Outline::assignment() const {
+    const auto word = [this](std::size_t at) { return at < opening_.size() ? unquoted(opening_[at]) : std::string{}; };
+    if (starts("reset") || starts("discard all")) {
+        return {.name = word(1)};
+    }
+    if (starts("set")) {
+        const bool local = starts("set local");
+        const std::size_t name = local || starts("set session") ? 2 : 1;
+        return word(name) == "names" ? Assignment{"client_encoding", word(name + 1), local}
+                                     : Assignment{word(name), word(name + 2), local};
+    }
+    if (starts("select set_config") || starts("select pg_catalog . set_config")) {
+        const std::size_t name = starts("select set_config") ? 3 : 5;
+        return {word(name), word(name + 2), word(name + 4).starts_with('t')};
+    }
+    return {};
 }
 
 bool Outline::starts(std::string_view words) const {
@@ -118,6 +151,12 @@ bool Outline::stands_alone() const {
                                                        "drop tablespace", "create subscription", "drop subscription"};
     return std::ranges::any_of(openings, [this](std::string_view opening) { return starts(opening); }) ||
            (starts("reindex") && (has("schema") || has("database") || has("system")));
+}
+
+bool Outline::needs_transaction(std::string_view text) const {
+    return assignment().local || starts("set transaction") || starts("set constraints") || starts("lock") ||
+           starts("savepoint") || (starts("declare") && !has("with hold")) || has("on commit drop") ||
+           has("on commit delete") || (starts("select") && mentions(text, "advisory_xact_lock"));
 }
 
 /// CREATE [UNIQUE] INDEX [CONCURRENTLY] [[IF NOT EXISTS] name] ON [ONLY] table [USING method] (...)

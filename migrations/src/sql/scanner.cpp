@@ -21,8 +21,20 @@ struct Scan {
     std::size_t error_at = 0;
 };
 
-Scan scan_all(std::string_view text) {
-    PgQueryScanResult result = pg_query_scan(std::string{text}.c_str());
+/// The library's scanner knows only standard strings, so it is shown plain text in place of `\'` and `\\`.
+std::string with_escapes_hidden(std::string_view text) {
+    std::string shown{text};
+    for (std::size_t at = 0; (at = shown.find('\\', at)) != std::string::npos; ++at) {
+        if (shown[at + 1] == '\'' || shown[at + 1] == '\\') {
+            shown.replace(at, 2, "x ");
+        }
+    }
+    return shown;
+}
+
+Scan scan_all(std::string_view text, bool backslash_escapes) {
+    PgQueryScanResult result =
+        pg_query_scan((backslash_escapes ? with_escapes_hidden(text) : std::string{text}).c_str());
     const auto free_result = [](const PgQueryScanResult* owned) { pg_query_free_scan_result(*owned); };
     const std::unique_ptr<PgQueryScanResult, decltype(free_result)> owner{&result, free_result};
     if (result.error != nullptr) {
@@ -83,11 +95,11 @@ void Scanner::scan_window() {
     for (std::size_t size = usual_window;; size *= 2) {
         std::string_view window = window_of(unscanned_, size);
         const bool sees_all = window.size() == unscanned_.size();
-        Scan scan = scan_all(window);
+        Scan scan = scan_all(window, backslash_escapes_);
         const std::string first_error = scan.error;
         while (!scan.error.empty() && scan.error_at > 0) {
             window = window.substr(0, scan.error_at);
-            scan = scan_all(window);
+            scan = scan_all(window, backslash_escapes_);
         }
         tokens_ = std::move(scan.tokens);
         if (first_error.empty() && !sees_all && !tokens_.empty()) {  // the last token may go on beyond the window

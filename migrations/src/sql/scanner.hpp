@@ -26,6 +26,9 @@ public:
     /// Goes on at `rest`, an end of the part, and so passes over text that is not SQL.
     void continue_at(std::string_view rest);
 
+    /// Whether `\'` is a quote in any string, as with `standard_conforming_strings` off. Follow it with `continue_at`.
+    void set_backslash_escapes(bool on) { backslash_escapes_ = on; }
+
 private:
     void scan_window();
 
@@ -34,6 +37,7 @@ private:
     std::string_view unscanned_;
     std::vector<std::string_view> tokens_;
     std::size_t taken_ = 0;
+    bool backslash_escapes_ = false;
 };
 
 }  // namespace holdfast::detail

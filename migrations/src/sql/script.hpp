@@ -3,6 +3,7 @@
 #include "files/migration.hpp"
 #include "sql/statements.hpp"
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Script {
 
     const std::string& name() const { return file != nullptr && !file->name.empty() ? file->name : migration->name; }
 };
+
+/// What the statements of a script that is not atomic start with: a block from BEGIN to its end, or else one statement.
+std::span<const SqlStatement> first_piece(std::span<const SqlStatement> statements);
 
 /// Throws `MigrationError` for anything in it that can be known not to run.
 Script script_of(const Migration& migration, Direction direction);

@@ -1,11 +1,8 @@
 #pragma once
 
-#include "files/migration.hpp"
-
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 namespace holdfast::detail {
 
@@ -26,14 +23,18 @@ struct SqlStatement {
     std::string_view text{};
     std::size_t offset = 0;
     Kind kind = Kind::ordinary;
-    bool may_change_lock_timeout = false;
+    bool may_change_settings = false;  ///< Those that the runner relies on: `lock_timeout` and `client_encoding`.
+    bool needs_transaction = false;    ///< Alone it fails or does nothing, as SET LOCAL.
+    bool accepted = false;             ///< A comment accepts what a check finds in it.
     std::string_view copy_data{};
-    std::string_view index{};  ///< The name that a CREATE INDEX gives, as written.
-    std::string_view table{};  ///< The table that it is on.
-};
+    std::string_view index{};      ///< The name that a CREATE INDEX gives, as written.
+    std::string_view table{};      ///< The table that it is on.
+    std::string_view new_label{};  ///< The value that it adds to an enum, as written.
 
-/// Appends the statements in `part` of `file`, cut as psql would cut them. Throws `MigrationError` for what cannot be
-/// run: text that is not SQL, a backslash command, or COPY data with no end.
-void split_statements(const SourceFile& file, std::string_view part, std::vector<SqlStatement>& statements);
+    bool opens_block() const { return kind == Kind::begin; }
+    bool ends_block() const { return kind == Kind::commit || kind == Kind::rollback; }
+    bool controls_transaction() const { return opens_block() || ends_block(); }
+    bool refuses_transaction() const { return kind == Kind::standalone || kind == Kind::concurrent; }
+};
 
 }  // namespace holdfast::detail

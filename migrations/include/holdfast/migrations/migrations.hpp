@@ -55,7 +55,8 @@ struct CodeMigration {
 class Migrations {
 public:
     /// Reads a folder written for sqlx, golang-migrate, dbmate, goose or Flyway. Throws a `MigrationError` that lists
-    /// each name that is not understood or not supported, each duplicate version and each file that is not UTF-8.
+    /// each name that is not understood or not supported, each duplicate version and each file that is neither UTF-8
+    /// nor in an encoding that it declares.
     static Migrations from_folder(const std::filesystem::path& folder);
 
     /// The same for files in memory, which it copies. CMake's `holdfast_embed_migrations` writes a call of this.
@@ -66,6 +67,7 @@ public:
 
     /// For Holdfast's own use.
     const std::vector<std::shared_ptr<const detail::Migration>>& entries() const noexcept { return entries_; }
+    static Migrations from_entries(std::vector<std::shared_ptr<const detail::Migration>> entries);
 
 private:
     std::vector<std::shared_ptr<const detail::Migration>> entries_;

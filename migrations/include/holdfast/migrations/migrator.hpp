@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,8 @@ struct MigratorOptions {
     std::function<void(const MigrationChange&)> on_change{};
     /// Told of waits, and of doubts that do not stop the work.
     std::function<void(const std::string&)> on_notice{};
+    /// The values of `${name}` in Flyway's files, by name in any letter case. They become part of the SQL as they are.
+    std::map<std::string, std::string> placeholders{};
 };
 
 enum class MigrationTool { dbmate, flyway, golang_migrate, goose, sqlx };
