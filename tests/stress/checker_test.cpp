@@ -212,13 +212,54 @@ TEST_CASE_FIXTURE(Story, "an exclusive lock keeps out writers and lockers while 
     }
 }
 
+TEST_CASE_FIXTURE(Story, "a shared lock admits only other readers, and an owner's lock covers what is under it") {
+    Attempt& other = commits({}, {put(1, 11)});
+    tries({}, {}, Verdict::refused).holds = {{{"t", 2}, 50, 1000, true}};
+    other.holds = {{{"t", 2}, 40, 1000, true}};
+    CHECK(findings() == "");
+    SUBCASE("an exclusive holder") {
+        other.holds[0].shared = false;
+    }
+    SUBCASE("a writer") {
+        other.effects[0].under = {{"t", 2}};
+    }
+    CHECK(findings() == "broken lock");
+}
+
+TEST_CASE_FIXTURE(Story, "a commit that had to be refused is found") {
+    commits({}, {put(1, 11)}).doom = Doom::lapsed_lease;
+    commits({}, {put(1, 12)}).doom = Doom::newer_draft;
+    CHECK(findings() == "lapsed lease, stale draft");
+}
+
+TEST_CASE_FIXTURE(Story, "a version that did not move is found") {
+    history.initial[{"t", 1}].version = 1;
+    commits({}, {put(1, 11)});
+    history.final[{"t", 1}].version = 2;
+    CHECK(findings() == "");
+    history.final[{"t", 1}].version = 1;
+    CHECK(findings() == "wrong version");
+}
+
+TEST_CASE("a merge takes what one side changed, and the chosen side of a clash; numbers have no gaps") {
+    const Row base{0, 10, {{1, 3}, {2, 4}}};
+    for (const bool mine : {true, false}) {
+        State state{{{"t", 1}, {1, 12, {{2, 4}, {3, 5}}}}};
+        apply_effect(state,
+                     {mine ? Effect::Kind::keep_mine : Effect::Kind::take_theirs, {"t", 1}, {0, 11, {{1, 9}}}, base});
+        CHECK(describe(find_row(state, {"t", 1})) == (mine ? "1,11,1:9,3:5" : "1,12,3:5"));
+        apply_effect(state, {Effect::Kind::number, {"t", 7}});
+        CHECK(state.at({"t", 7}).kind == 2);
+    }
+}
+
 TEST_CASE_FIXTURE(Story, "a log gives back its attempts, less a line that a kill cut short") {
     Attempt& attempt = commits({saw(1, "0,10")}, {{Effect::Kind::put, {"t", 1}, {2, -3, {{4, 5}}}}});
     attempt.holds = {{{"t", 1}, 6, 7}};
     std::istringstream log{intent_line(attempt) + verdict_line(attempt) + intent_line(attempt) + "V 1"};
     const std::vector<Attempt> read = read_log(log);
     REQUIRE(read.size() == 2);
-    CHECK(intent_line(read[0]) == "I 1 1 1 1 100 1 0 t 1 0,10 1 0 t 1 2 -3 1 4 5 1 t 1 6 7 \n");
+    CHECK(intent_line(read[0]) == "I 1 1 1 1 100 1 0 t 1 0,10 1 0 t 1 2 -3 1 4 5 0 0 0 0 0 1 t 1 6 7 0 0 0 \n");
     CHECK(read[0].answered == 110);
     CHECK(read[0].verdict == Verdict::confirmed);
     CHECK(read[1].verdict == Verdict::unknown);

@@ -72,6 +72,10 @@ private:
             } else if (attempt->verdict != Verdict::confirmed && attempt->verdict != Verdict::unknown) {
                 report(Finding::Kind::refused_but_stored, id + " is stored, but its client was told otherwise");
             }
+            if (attempt->doom != Doom::none) {
+                report(attempt->doom == Doom::lapsed_lease ? Finding::Kind::lapsed_lease : Finding::Kind::stale_draft,
+                       id + " is stored, though it had to be refused");
+            }
             commits_.push_back(attempt);
         }
     }
@@ -79,7 +83,8 @@ private:
     void find_losses() {
         const std::set<const Attempt*> stored{commits_.begin(), commits_.end()};
         const auto may_have_abandoned = [](const Attempt* rival) {
-            return rival->verdict != Verdict::confirmed && rival->verdict != Verdict::draft_missing;
+            return rival->doom != Doom::newer_draft && rival->verdict != Verdict::confirmed &&
+                   rival->verdict != Verdict::draft_missing;
         };
         for (const Attempt& attempt : history_.attempts) {
             const std::vector<const Attempt*>& rivals = by_work_[attempt.work];
@@ -150,7 +155,9 @@ private:
                                                        ", but at its commit that was " + true_answer(state, *seen));
         }
         for (const Effect& effect : attempt.effects) {
-            apply_effect(state, effect);
+            if (!apply_effect(state, effect)) {
+                idle_.insert(&effect);
+            }
             if (effect.kind == Effect::Kind::adjust && state[effect.id].amount < 0) {
                 report(Finding::Kind::broken_bound, attempt.id + " left " + label_of(effect.id) + " below zero");
             }
@@ -165,6 +172,9 @@ private:
             const std::string found = describe(find_row(history_.final, entry.first));
             if (expected != found) {
                 report(Finding::Kind::wrong_state, label_of(entry.first) + " is " + found + ", not " + expected);
+            } else if (const int version = history_.final.at(entry.first).version; version != entry.second.version) {
+                report(Finding::Kind::wrong_version, label_of(entry.first) + " is at " + std::to_string(version) +
+                                                         ", not " + std::to_string(entry.second.version));
             }
         }
     }
@@ -174,7 +184,7 @@ private:
         const Attempt* attempt;
         Time from;
         Time until;
-        bool is_hold;
+        const Hold* hold;  ///< Null for a write.
     };
 
     std::map<RowId, std::vector<Claim>> claims() {
@@ -182,16 +192,20 @@ private:
         for (const Attempt& attempt : history_.attempts) {
             Time ended = attempt.sent;
             for (const Attempt* rival : by_work_[attempt.work]) {
-                ended = std::min(ended, rival->sent);
+                ended = rival->doom == Doom::newer_draft ? ended : std::min(ended, rival->sent);
             }
             for (const Hold& hold : attempt.holds) {
                 if (hold.from < std::min(hold.until, ended)) {
-                    claims[hold.id].push_back({&attempt, hold.from, std::min(hold.until, ended), true});
+                    claims[hold.id].push_back({&attempt, hold.from, std::min(hold.until, ended), &hold});
                 }
             }
             for (const Effect& effect : attempt.effects) {
-                if (attempt.verdict == Verdict::confirmed && effect.kind != Effect::Kind::adjust) {
-                    claims[effect.id].push_back({&attempt, attempt.sent, attempt.answered, false});
+                if (attempt.verdict == Verdict::confirmed && effect.kind != Effect::Kind::adjust &&
+                    !idle_.contains(&effect)) {
+                    claims[effect.id].push_back({&attempt, attempt.sent, attempt.answered, nullptr});
+                    for (const RowId& lock : effect.under) {
+                        claims[lock].push_back(claims[effect.id].back());
+                    }
                 }
             }
         }
@@ -201,15 +215,21 @@ private:
     void check_locks() {
         for (auto& [id, on_row] : claims()) {
             std::sort(on_row.begin(), on_row.end(), [](const Claim& a, const Claim& b) { return a.from < b.from; });
-            const Claim* held = nullptr;
+            std::vector<const Claim*> held;
             for (const Claim& claim : on_row) {
-                if (held != nullptr && held->attempt->work != claim.attempt->work &&
-                    (claim.is_hold ? claim.from : claim.until) < held->until) {
-                    report(Finding::Kind::broken_lock, claim.attempt->id + (claim.is_hold ? " locked " : " wrote ") +
-                                                           label_of(id) + " under the lock of " + held->attempt->id);
+                std::erase_if(held, [&](const Claim* earlier) { return earlier->until <= claim.from; });
+                const auto broken = std::ranges::find_if(held, [&](const Claim* earlier) {
+                    return earlier->attempt->work != claim.attempt->work &&
+                           (claim.hold != nullptr ? !claim.hold->shared || !earlier->hold->shared
+                                                  : claim.until < earlier->until);
+                });
+                if (broken != held.end()) {
+                    report(Finding::Kind::broken_lock,
+                           claim.attempt->id + (claim.hold != nullptr ? " locked " : " wrote ") + label_of(id) +
+                               " under the lock of " + (*broken)->attempt->id);
                 }
-                if (claim.is_hold && (held == nullptr || claim.until > held->until)) {
-                    held = &claim;
+                if (claim.hold != nullptr) {
+                    held.push_back(&claim);
                 }
             }
         }
@@ -219,14 +239,16 @@ private:
     std::map<std::string, std::vector<const Attempt*>> by_work_;
     std::vector<const Attempt*> commits_;
     std::set<std::string> stored_work_;
+    std::set<const Effect*> idle_;  ///< Merges that left nothing to write.
     std::vector<Finding> findings_;
 };
 
 }  // namespace
 
 std::string name_of(Finding::Kind kind) {
-    constexpr std::array names{"lost",    "duplicated",        "refused but stored", "lost update", "stale read",
-                               "phantom", "inconsistent read", "broken bound",       "broken lock", "wrong state"};
+    constexpr std::array names{"lost",          "duplicated",        "refused but stored", "lost update", "stale read",
+                               "phantom",       "inconsistent read", "broken bound",       "broken lock", "wrong state",
+                               "wrong version", "lapsed lease",      "stale draft"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

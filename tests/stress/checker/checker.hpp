@@ -17,8 +17,11 @@ struct Finding {
         phantom,             ///< A commit relied on a query, or on a missing row, whose answer had changed.
         inconsistent_read,   ///< What a read-only transaction saw was true at no one instant of its commit.
         broken_bound,        ///< A counter fell below zero.
-        broken_lock,         ///< Someone wrote or locked a row under another's exclusive lock.
+        broken_lock,         ///< Someone wrote or locked a row against another's lock.
         wrong_state,         ///< The final rows are not what the commits add up to.
+        wrong_version,       ///< A final version has not moved once for each change.
+        lapsed_lease,        ///< A commit went through after one of its leases had ended.
+        stale_draft,         ///< A commit went through from a revision of a draft that had been replaced.
     };
 
     Kind kind = Kind::lost;

@@ -13,13 +13,16 @@ void visit_fields(Line& line, Record& record) {
     using Plain = std::remove_const_t<Record>;
     if constexpr (std::is_same_v<Plain, Attempt>) {
         line(record.id, record.work, record.branch, record.journaled, record.sent, record.observations, record.effects,
-             record.holds);
+             record.holds, record.began, record.doom);
     } else if constexpr (std::is_same_v<Plain, Observation>) {
         line(record.question, record.table, record.argument, record.answer);
     } else if constexpr (std::is_same_v<Plain, Effect>) {
-        line(record.kind, record.id.table, record.id.key, record.row.kind, record.row.amount, record.row.parts);
+        line(record.kind, record.id.table, record.id.key, record.row.kind, record.row.amount, record.row.parts,
+             record.row.version, record.base.kind, record.base.amount, record.base.parts, record.under);
+    } else if constexpr (std::is_same_v<Plain, RowId>) {
+        line(record.table, record.key);
     } else if constexpr (std::is_same_v<Plain, Hold>) {
-        line(record.id.table, record.id.key, record.from, record.until);
+        line(record.id.table, record.id.key, record.from, record.until, record.shared);
     } else {
         line(record.first, record.second);
     }

@@ -24,6 +24,7 @@ struct Row {
     int kind = 0;
     std::int64_t amount = 0;
     std::map<int, int> parts{};  ///< The quantity of each child.
+    int version = 0;             ///< 0 if its table has none. Clients never see it.
 
     friend bool operator==(const Row&, const Row&) = default;
 };
@@ -52,24 +53,39 @@ std::string describe(const Row* row);
 std::string describe(const std::vector<std::int64_t>& keys);
 
 struct Effect {
-    enum class Kind { put, erase, adjust };
+    enum class Kind {
+        put,
+        erase,
+        adjust,
+        number,       ///< A put whose `kind` is the next of the table's gap-free numbers.
+        edit,         ///< A put whose base is known.
+        keep_mine,    ///< What differs between the base and the row is merged into what is stored, and wins a clash.
+        take_theirs,  ///< The same, but it loses.
+    };
 
     Kind kind = Kind::put;
     RowId id{};
     Row row{};  ///< To adjust, the amount is the difference, and the result must not be negative.
+    Row base{};
+    std::vector<RowId> under{};  ///< The locks that it must respect, besides its own.
 };
 
-/// A time during which a client was sure to have the exclusive offline lock on a row, unless it ended its work first.
+/// A time during which a client was sure to have the offline lock on a row, unless it ended its work first.
 struct Hold {
     RowId id{};
     Time from = 0;
     Time until = 0;
+    bool shared = false;
 };
+
+/// Why a client knew that its commit had to be refused.
+enum class Doom { none, lapsed_lease, newer_draft };
 
 /// What a client was told in the end.
 enum class Verdict { unknown, confirmed, conflict, refused, already_committed, draft_missing };
 
 /// One try at a piece of work. A double click, or a draft that is resumed twice, makes two tries at the same work.
+/// So does a rebase, after which the id stays the same and stands for the later try.
 struct Attempt {
     std::string id{};
     std::string work{};
@@ -81,6 +97,8 @@ struct Attempt {
     Time sent = 0;  ///< Before it first tried to commit or give up.
     Time answered = 0;
     Verdict verdict = Verdict::unknown;
+    Time began = 0;  ///< Before it took any lock.
+    Doom doom = Doom::none;
 };
 
 /// All that is known about one branch.

@@ -1,6 +1,7 @@
 #include "model.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace stress {
 namespace {
@@ -11,6 +12,31 @@ bool is_asked_for(const Row& row, const Observation& observation) {
     }
     return std::any_of(row.parts.begin(), row.parts.end(),
                        [&](const auto& part) { return part.second == observation.argument; });
+}
+
+std::optional<int> quantity_in(const Row& row, int part) {
+    const auto found = row.parts.find(part);
+    return found == row.parts.end() ? std::nullopt : std::optional{found->second};
+}
+
+Row merged(const Effect& effect, const Row& theirs) {
+    const auto pick = [&](const auto& base, const auto& own, const auto& other) {
+        return own != base && (other == base || effect.kind == Effect::Kind::keep_mine) ? own : other;
+    };
+    Row row{pick(effect.base.kind, effect.row.kind, theirs.kind),
+            pick(effect.base.amount, effect.row.amount, theirs.amount),
+            {},
+            theirs.version};
+    for (const Row* side : {&effect.row, &theirs}) {
+        for (const auto& part : side->parts) {
+            if (const std::optional<int> quantity =
+                    pick(quantity_in(effect.base, part.first), quantity_in(effect.row, part.first),
+                         quantity_in(theirs, part.first))) {
+                row.parts[part.first] = *quantity;
+            }
+        }
+    }
+    return row;
 }
 
 }  // namespace
@@ -59,18 +85,36 @@ std::string true_answer(const State& state, const Observation& observation) {
     }
 }
 
-void apply_effect(State& state, const Effect& effect) {
+bool apply_effect(State& state, const Effect& effect) {
+    const Row* stored = find_row(state, effect.id);
+    Row row = effect.row;
     switch (effect.kind) {
-        case Effect::Kind::put:
-            state[effect.id] = effect.row;
-            break;
         case Effect::Kind::erase:
             state.erase(effect.id);
-            break;
+            return true;
         case Effect::Kind::adjust:
             state[effect.id].amount += effect.row.amount;
+            return true;
+        case Effect::Kind::number:
+            row.kind = 1 + static_cast<int>(std::ranges::count_if(
+                               state, [&](const auto& entry) { return entry.first.table == effect.id.table; }));
+            break;
+        case Effect::Kind::keep_mine:
+        case Effect::Kind::take_theirs:
+            row = merged(effect, stored != nullptr ? *stored : Row{});
+            if (stored != nullptr && row == *stored) {
+                return false;
+            }
+            break;
+        case Effect::Kind::put:
+        case Effect::Kind::edit:
             break;
     }
+    if (stored != nullptr) {
+        row.version = stored->version == 0 ? 0 : stored->version + 1;
+    }
+    state[effect.id] = std::move(row);
+    return true;
 }
 
 }  // namespace stress

@@ -12,6 +12,7 @@ const Row* find_row(const State& state, const RowId& id);
 /// What a client that runs alone on `state` is told when it asks the question of `observation`.
 std::string true_answer(const State& state, const Observation& observation);
 
-void apply_effect(State& state, const Effect& effect);
+/// Returns whether that changed anything.
+bool apply_effect(State& state, const Effect& effect);
 
 }  // namespace stress

@@ -9,6 +9,7 @@
 
 #include <fstream>
 #include <thread>
+#include <utility>
 
 namespace stress {
 namespace {
@@ -42,10 +43,14 @@ public:
     }
 
     void work_once() {
-        const std::optional<Ticket> ticket = mailbox_.take();
+        const std::optional<Ticket> ticket = parked_lock_ ? std::nullopt : mailbox_.take();
         const std::string id = fmt::format("{}.{}", name_, ++attempts_);
-        record_ = ticket ? ticket->record : Attempt{.work = id, .branch = dice_.between(1, branches)};
+        record_ = ticket ? ticket->record : Attempt{.work = id, .branch = dice_.between(1, branches), .began = now()};
         record_.id = id;
+        if (!ticket && (parked_lock_ || dice_.one_in(16))) {
+            write_plainly();
+            return;
+        }
         std::optional<holdfast::BusinessTransaction> tx;
         try {
             if (ticket) {
@@ -54,21 +59,52 @@ public:
                 return;
             }
             if (record_.journaled) {
-                if (dice_.one_in(6)) {
-                    // Others get time to overtake between its checks and its COMMIT, if any lock is missing.
-                    tx->execute_at_commit({"SELECT pg_sleep(0.01)"});
+                for (holdfast::Statement& statement : last_statements()) {
+                    tx->execute_at_commit(std::move(statement));
                 }
-                tx->execute_at_commit(journal_entry(record_));
+                if (record_.doom == Doom::none && dice_.one_in(40)) {
+                    outstay_a_lease(*tx);
+                }
             }
-            log_intent();
-            commit(*tx);
-            log_verdict(Verdict::confirmed);
+            commit_or_merge(*tx);
         } catch (const holdfast::Error& error) {
             fail(tx, error);
         }
     }
 
 private:
+    std::vector<holdfast::Statement> last_statements() {
+        // Others get time to overtake between its checks and its COMMIT, if any lock is missing.
+        return dice_.one_in(6) ? std::vector{holdfast::Statement{"SELECT pg_sleep(0.01)"}, journal_entry(record_)}
+                               : std::vector{journal_entry(record_)};
+    }
+
+    /// As a script would, with no business transaction.
+    void write_plainly() {
+        const std::int64_t key =
+            std::exchange(parked_lock_, {}).value_or(key_in(record_.branch, dice_.between(1, keys_per_branch)));
+        record_.branch = branch_of(key);
+        record_.journaled = true;
+        holdfast::Batch batch{last_statements()};
+        batch.statements.insert(batch.statements.begin(), plain_write_at_random(record_, key, dice_));
+        log_intent();
+        try {
+            db_.pool().run(batch);
+            log_verdict(Verdict::confirmed);
+        } catch (const holdfast::Error& error) {
+            log_verdict(error.stored() == holdfast::Stored::no ? Verdict::refused : Verdict::unknown);
+            if (const std::string& state = error.facts().sqlstate; state != "22012" && state != "55P03") {
+                tolerate(error);
+            }
+        }
+    }
+
+    void outstay_a_lease(holdfast::BusinessTransaction& tx) {
+        tx.lock(record_.id, {.lease = std::chrono::milliseconds{1}});
+        std::this_thread::sleep_for(std::chrono::milliseconds{5});
+        record_.doom = Doom::lapsed_lease;
+    }
+
     /// Returns whether the transaction is to be committed now, rather than left as a draft.
     bool start(std::optional<holdfast::BusinessTransaction>& tx) {
         const int choice = dice_.between(1, 20);
@@ -85,11 +121,26 @@ private:
             return true;
         }
         const std::string draft = tx->suspend();
+        tx.reset();
+        for (const Hold& hold : record_.holds) {
+            parked_lock_ = hold.id.table == "guarded" ? hold.id.key : parked_lock_;
+        }
+        std::optional<holdfast::BusinessTransaction> stale_tab;
+        Attempt stale_record = record_;
         if (dice_.one_in(4)) {
+            if (dice_.one_in(2)) {
+                stale_tab = db_.resume(draft, clerk_name);
+            }
             resume(tx, draft);
             tx->suspend();
         }
         mailbox_.post({draft, record_});
+        if (stale_tab) {
+            tx = std::move(stale_tab);
+            record_ = std::move(stale_record);
+            record_.doom = Doom::newer_draft;
+            return true;
+        }
         return false;
     }
 
@@ -103,13 +154,16 @@ private:
     }
 
     void resume(std::optional<holdfast::BusinessTransaction>& tx, const std::string& draft) {
-        tx.reset();
         tx = db_.resume(draft, clerk_name);
         serve(*tx, dice_.between(0, 1), dice_.between(0, 1));
     }
 
+    Request request_for(holdfast::BusinessTransaction& tx) {
+        return {tx, record_, dice_, forms_, db_, options_.control};
+    }
+
     void serve(holdfast::BusinessTransaction& tx, int reads, int writes) {
-        const Request request{tx, record_, dice_, options_.control ? &db_ : nullptr};
+        const Request request = request_for(tx);
         for (; reads > 0; --reads) {
             read_at_random(request);
         }
@@ -118,11 +172,29 @@ private:
         }
     }
 
+    void commit_or_merge(holdfast::BusinessTransaction& tx) {
+        try {
+            commit(tx);
+        } catch (const holdfast::Conflict&) {
+            if (options_.control || !is_mergeable(record_)) {
+                throw;
+            }
+            log_verdict(Verdict::conflict);
+            record_.sent = 0;
+            if (!merge_at_random(request_for(tx))) {
+                throw;
+            }
+            commit(tx);
+        }
+    }
+
     /// After an outage it tries again, as a user would.
-    void commit(holdfast::BusinessTransaction& tx) const {
+    void commit(holdfast::BusinessTransaction& tx) {
+        log_intent();
         for (int tries = 1;; ++tries) {
             try {
                 tx.commit();
+                log_verdict(Verdict::confirmed);
                 return;
             } catch (const holdfast::Error& error) {
                 if (!is_outage(error) || !options_.faults || tries == 3) {
@@ -187,6 +259,8 @@ private:
     std::ofstream log_;
     int attempts_ = 0;
     Attempt record_;
+    std::map<RowId, Form> forms_;
+    std::optional<std::int64_t> parked_lock_;  ///< On a guarded row, in a draft. The next plain write goes there.
 };
 
 }  // namespace

@@ -23,6 +23,12 @@ struct Tally {
                                                            : anomalies);
         }
     }
+
+    void print_kinds() const {
+        for (const auto& [kind, count] : by_kind) {
+            fmt::print("  {}: {}\n", name_of(kind), count);
+        }
+    }
 };
 
 std::vector<std::string> problems_of(const Report& run, const std::optional<Report>& control) {
@@ -71,12 +77,11 @@ void print_text(const Report& run, const std::optional<Report>& control, unsigne
     fmt::print("Faults: {} clients killed, {} connections cut ({} aimed after COMMIT), {} server crashes\n",
                faults.client_kills, faults.connection_cuts, faults.cuts_after_commit, faults.server_crashes);
     fmt::print("Found: {} lost, {} duplicated, {} anomalies\n", found.lost, found.duplicated, found.anomalies);
+    found.print_kinds();
     if (control) {
         const Tally expected{*control};
         fmt::print("Control, with unchecked reads: {} anomalies in {} commits\n", expected.anomalies, control->commits);
-        for (const auto& [kind, count] : expected.by_kind) {
-            fmt::print("  {}: {}\n", name_of(kind), count);
-        }
+        expected.print_kinds();
     }
 }
 

@@ -3,6 +3,8 @@
 #include "clock.hpp"
 #include "tables.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace stress {
@@ -15,7 +17,7 @@ constexpr int most_quantity = 5;
 
 template <class T>
 Row row_of(const T& item) {
-    Row row{item.kind, item.amount};
+    Row row{item.kind, item.amount, {}, T::which == Table::unversioned ? 0 : 1};
     for (const auto& part : item.parts) {
         row.parts[part.id] = part.quantity;
     }
@@ -35,7 +37,7 @@ public:
             if (dice.one_in(2)) {
                 query<T>();
             } else {
-                look_up<T>(some_key(keys_per_branch));
+                look_up<T>(some_item<T>());
             }
         });
     }
@@ -47,32 +49,51 @@ public:
         } else if (choice == 3) {
             edit_product();
         } else if (choice == 4) {
-            const Entry& entry = tx.add(Entry{.branch = record.branch, .amount = dice.between(1, 100)});
-            record.effects.push_back({Effect::Kind::put, {"entries", entry.id}, {.amount = entry.amount}});
+            Entry& entry = tx.add(Entry{.branch = record.branch, .amount = dice.between(1, 100)});
+            tx.assign_number(entry, &Entry::number, std::to_string(record.branch));
+            record.effects.push_back({Effect::Kind::number, {"entries", entry.id}, {.amount = entry.amount}});
         } else {
-            with_some_table([&]<class T>(const T&) { change<T>(some_key(keys_per_branch)); });
+            with_some_table([&]<class T>(const T&) { change<T>(some_item<T>()); });
         }
     }
 
 private:
     template <class Step>
     void with_some_table(const Step& step) {
-        // Most steps of all clients go to the same table, which changes every 300 ms.
-        const Time choice = dice.one_in(4) ? dice.between(1, 5) : now() / 300'000 % 5 + 1;
-        if (choice <= 2) {
-            step(Item<Table::versioned>{});
-        } else if (choice <= 4) {
-            step(Item<Table::unversioned>{});
-        } else {
-            step(Item<Table::locked>{});
+        // Most steps of all clients go to the same table, which changes every 200 ms.
+        constexpr int tables = table_names.size();
+        switch (static_cast<Table>(dice.one_in(4) ? dice.between(0, tables - 1) : now() / 200'000 % tables)) {
+            case Table::versioned:
+                return step(Item<Table::versioned>{});
+            case Table::unversioned:
+                return step(Item<Table::unversioned>{});
+            case Table::locked:
+                return step(Item<Table::locked>{});
+            case Table::sequenced:
+                return step(Item<Table::sequenced>{});
+            case Table::owned:
+                return step(Item<Table::owned>{});
+            case Table::guarded:
+                return step(Item<Table::guarded>{});
         }
     }
 
     std::int64_t some_key(int count) { return key_in(record.branch, dice.between(1, count)); }
 
+    /// Where a sequence gives the keys, 0 stands for a row that is yet to be added.
+    template <class T>
+    std::int64_t some_item() {
+        if constexpr (T::which == Table::sequenced) {
+            const std::vector<T> items = db.select<T>(field(&T::branch) == record.branch);
+            const auto place = static_cast<std::size_t>(dice.between(0, keys_per_branch - 1));
+            return place < items.size() ? items[place].id : 0;
+        }
+        return some_key(keys_per_branch);
+    }
+
     template <class Ask>
     auto ask(const Ask& question) {
-        return untracked != nullptr ? question(*untracked) : question(tx);
+        return control ? question(db) : question(tx);
     }
 
     /// A row that this transaction has written shows its edits, and so tells nothing about the stored data.
@@ -92,11 +113,32 @@ private:
         }
     }
 
+    /// No lease can have begun before the work did.
+    void holds(const RowId& id, bool shared = false) {
+        if (!control) {
+            record.holds.push_back(
+                {id, now(), record.began + std::chrono::microseconds{lease}.count() * 9 / 10, shared});
+        }
+    }
+
+    template <class T>
+    void saw(const T& item) {
+        const RowId id{T::table, item.id};
+        saw(id, row_of(item));
+        if (control || has_written(id)) {
+            return;
+        }
+        forms.insert_or_assign(id, Form{tx.etag(item), row_of(item)});
+        if (T::which == Table::locked) {
+            holds(id, true);
+        }
+    }
+
     template <class T>
     void look_up(std::int64_t key) {
         ask([&](auto& source) {
             const auto item = source.template find<T>(key);
-            saw({T::table, key}, item ? std::optional{row_of(*item)} : std::nullopt);
+            item ? saw(*item) : saw({T::table, key}, std::nullopt);
         });
     }
 
@@ -129,7 +171,7 @@ private:
                     std::vector<std::int64_t> keys;
                     for (const T& item : source.template select<T>(wanted)) {
                         keys.push_back(item.id);
-                        saw({T::table, item.id}, row_of(item));
+                        saw(item);
                     }
                     return describe(keys);
             }
@@ -137,14 +179,26 @@ private:
         record.observations.push_back({question, T::table, argument, answer});
     }
 
-    /// Notes the lock that `take` gets, unless the row was met before and its lease may have begun then.
-    template <class Take>
-    void holding(const RowId& id, const Take& take) {
-        const bool met = has_met(id);
-        const Time asked = now();
-        take();
-        if (!met && untracked == nullptr) {
-            record.holds.push_back({id, now(), asked + std::chrono::microseconds{lease}.count() * 9 / 10});
+    /// Opens the item for editing, perhaps under a lock that is taken by hand. Null if it is missing.
+    template <class T>
+    T* open(std::int64_t key, const std::optional<Form>& form) {
+        const RowId lock = T::which == Table::owned ? RowId{"products", owner_of(key)} : RowId{T::table, key};
+        const holdfast::LockOptions options{.wait = std::chrono::milliseconds{dice.between(0, 1) * 20}};
+        try {
+            if (dice.one_in(T::which == Table::guarded ? 3 : 8)) {
+                tx.lock<T>(key, options);
+                holds(lock);
+            } else if (dice.one_in(12)) {
+                tx.lock(db.resource<T>(key), options);
+                holds({T::table, key});
+            }
+            T& item = form ? tx.edit<T>(key, form->etag) : tx.edit<T>(key);
+            if (T::which == Table::locked || T::which == Table::owned) {
+                holds(lock);
+            }
+            return &item;
+        } catch (const holdfast::NotFound&) {
+            return nullptr;
         }
     }
 
@@ -155,35 +209,36 @@ private:
         if (has_written(id)) {
             return;
         }
-        if (untracked != nullptr || dice.one_in(4)) {
+        const auto shown = forms.find(id);
+        const std::optional<Form> form =
+            shown != forms.end() && dice.one_in(5) ? std::optional{shown->second} : std::nullopt;
+        if (control || dice.one_in(4)) {
             look_up<T>(key);
         }
-        T* item = nullptr;
-        try {
-            if (dice.one_in(6)) {
-                holding(id, [&] { tx.lock<T>(key, {.wait = std::chrono::milliseconds{dice.between(0, 1) * 20}}); });
-            } else if (std::is_same_v<T, Item<Table::locked>>) {
-                holding(id, [&] { tx.edit<T>(key); });
-            }
-            item = &tx.edit<T>(key);
-        } catch (const holdfast::NotFound&) {
-            if (has_met(id) && tx.find<T>(key) != nullptr) {
-                return;  // it was removed after this transaction read it, so it could not be locked
-            }
+        T* item = key != 0 ? open<T>(key, form) : nullptr;
+        if (item == nullptr && key != 0 && has_met(id) && tx.find<T>(key) != nullptr) {
+            return;  // it was removed after this transaction read it, so it could not be locked
         }
-        if (untracked == nullptr) {
-            saw(id, item ? std::optional{row_of(*item)} : std::nullopt);
+        if (!control && key != 0) {
+            saw(id, item == nullptr ? std::nullopt : std::optional{form ? form->row : row_of(*item)});
         }
+        Effect effect{Effect::Kind::put, id};
         if (item == nullptr) {
-            item = &tx.add(T{key, record.branch, dice.between(0, kinds - 1), 0, {{1, 1}}});
+            const std::int64_t new_key = T::which == Table::sequenced ? 0 : key;
+            item = &tx.add(T{new_key, record.branch, dice.between(0, kinds - 1), 0, {{1, 1}}, owner_of(key)});
+            effect.id.key = item->id;
         } else if (dice.one_in(6)) {
             tx.remove<T>(key);
-            record.effects.push_back({Effect::Kind::erase, id});
-            return;
+            effect.kind = Effect::Kind::erase;
         } else {
+            effect = {form ? Effect::Kind::put : Effect::Kind::edit, id, {}, row_of(*item)};
             alter(*item);
         }
-        record.effects.push_back({Effect::Kind::put, id, row_of(*item)});
+        effect.row = row_of(*item);
+        if (T::which == Table::owned) {
+            effect.under = {{"products", owner_of(key)}};
+        }
+        record.effects.push_back(std::move(effect));
     }
 
     /// Values come from small ranges, so that rows often return to a state that they had before.
@@ -213,7 +268,7 @@ private:
             const holdfast::Query<Product> wanted{field(&Product::branch) == record.branch};
             const std::int64_t total = ask([&](auto& source) { return source.sum(&Product::stock, wanted); });
             record.observations.push_back({Question::sum, "stock", 0, std::to_string(total)});
-        } else if (choice == 2 && untracked == nullptr) {
+        } else if (choice == 2 && !control) {
             saw({"products", key}, Row{.amount = tx.read<Product>(key, holdfast::depends_on(&Product::amount)).amount});
         } else {
             const Product product = ask([&](auto& source) -> Product { return source.template read<Product>(key); });
@@ -226,8 +281,9 @@ private:
         const std::int64_t key = some_key(products_per_branch);
         if (!has_written({"products", key})) {
             Product& product = tx.edit<Product>(key, holdfast::depends_on(&Product::amount));
-            saw({"products", key}, Row{.amount = product.amount});
-            record.effects.push_back({Effect::Kind::put, {"products", key}, {.amount = ++product.amount}});
+            const Row base{.amount = product.amount};
+            saw({"products", key}, base);
+            record.effects.push_back({Effect::Kind::edit, {"products", key}, {.amount = ++product.amount}, base});
         }
     }
 
@@ -249,6 +305,51 @@ void read_at_random(const Request& request) {
 
 void write_at_random(const Request& request) {
     Steps{request}.write();
+}
+
+bool is_mergeable(const Attempt& record) {
+    return record.journaled && record.doom == Doom::none &&
+           std::ranges::all_of(record.effects, [](const Effect& effect) {
+               return effect.kind == Effect::Kind::edit || effect.kind == Effect::Kind::adjust ||
+                      effect.kind == Effect::Kind::number;
+           });
+}
+
+bool merge_at_random(const Request& request) {
+    using holdfast::Clash;
+    const bool mine = request.dice.one_in(2);
+    for (const Clash& clash : request.tx.rebase()) {
+        if (clash.kind == Clash::Kind::draft ||
+            (clash.kind == Clash::Kind::row && clash.differences.at(0).table == clash.table)) {
+            return false;
+        }
+        clash.needs_choice()
+            ? request.tx.resolve(clash.id, mine ? holdfast::Resolution::keep_mine : holdfast::Resolution::take_theirs)
+            : request.tx.accept(clash.id);
+    }
+    request.record.observations.clear();
+    for (Effect& effect : request.record.effects) {
+        if (effect.kind == Effect::Kind::edit) {
+            effect.kind = mine ? Effect::Kind::keep_mine : Effect::Kind::take_theirs;
+        }
+    }
+    read_at_random(request);
+    return true;
+}
+
+holdfast::Statement plain_write_at_random(Attempt& record, std::int64_t key, Dice& dice) {
+    // It reads nothing, so to the checker it is a merge from a base that no row can be like.
+    Effect& effect = record.effects.emplace_back(Effect{Effect::Kind::keep_mine, {"guarded", key}, {-1, -1}, {-1, -1}});
+    const int value = dice.between(0, kinds - 1);
+    std::string write;
+    if (dice.one_in(2)) {
+        effect.row.kind = value;
+        write = "UPDATE guarded SET kind = $2 WHERE id = $1";
+    } else {
+        effect.row.parts[1] = value;
+        write = "UPDATE guarded_parts SET quantity = $2 WHERE item = $1 AND id = 1";
+    }
+    return holdfast::sql(fmt::format("WITH w AS ({} RETURNING 1) SELECT 1 / count(*) FROM w", write), key, value);
 }
 
 }  // namespace stress

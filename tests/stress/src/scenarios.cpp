@@ -73,8 +73,11 @@ Report run_with_migrations(const Plan& plan) {
     for (const std::string& table : tables) {
         folder.write(fmt::format("{}_widen_{}.up.sql", ++version, table),
                      fmt::format("ALTER TABLE {} ADD COLUMN remark text NOT NULL DEFAULT 'none';", table));
+        if (version % 2 != 0) {
+            continue;  // two at a time
+        }
         run.survive([&] { holdfast::Migrator{database.url(), holdfast::Migrations::from_folder(folder.path())}.up(); });
-        std::this_thread::sleep_for(std::chrono::milliseconds{plan.length} / std::ssize(tables));
+        std::this_thread::sleep_for(std::chrono::milliseconds{plan.length} * 2 / std::ssize(tables));
     }
     let_work(run, plan, {});
     Report report = run.finish();

@@ -22,12 +22,29 @@ constexpr std::int64_t key_in(int branch, int number) {
     return branch * 100 + number;
 }
 
-/// The tables of aggregates: one with a version column, one with none, and one whose mapping declares locks.
-enum class Table { versioned, unversioned, locked };
-constexpr std::array<const char*, 3> table_names{"versioned", "unversioned", "locked"};
+constexpr int branch_of(std::int64_t key) {
+    return static_cast<int>(key / 100);
+}
+
+/// The tables of aggregates.
+enum class Table {
+    versioned,
+    unversioned,  ///< The only one with no version column.
+    locked,       ///< Its mapping takes shared and exclusive locks.
+    sequenced,    ///< Its keys come from a sequence.
+    owned,        ///< It is locked by a product.
+    guarded,      ///< It has the guard trigger, and is also written by plain SQL.
+};
+constexpr std::array table_names{"versioned", "unversioned", "locked", "sequenced", "owned", "guarded"};
+
+/// The product whose lock an owned item comes under.
+constexpr std::int64_t owner_of(std::int64_t key) {
+    return key_in(branch_of(key), static_cast<int>(key % products_per_branch) + 1);
+}
 
 template <Table Which>
 struct Item {
+    static constexpr Table which = Which;
     static constexpr const char* table = table_names[static_cast<std::size_t>(Which)];
 
     struct Part {
@@ -40,6 +57,7 @@ struct Item {
     int kind{};
     std::int64_t amount{};
     std::vector<Part> parts{};
+    std::int64_t owner{};
 };
 
 /// The checker knows it as two rows, in "products" and "stock".
@@ -50,11 +68,12 @@ struct Product {
     std::int64_t stock{};
 };
 
-/// Only ever added, with a key from a sequence.
+/// Only ever added, with a key from a sequence and its branch's next gap-free number.
 struct Entry {
     std::int64_t id{};
     int branch{};
     std::int64_t amount{};
+    int number{};
 };
 
 holdfast::Model stress_model();
