@@ -18,3 +18,7 @@ holdfast_add_database_test(stress COMMAND ${stress} --seconds 7)
 foreach(scenario IN ITEMS pgbouncer migration failover)
     holdfast_add_database_test(stress.${scenario} COMMAND ${stress} --seconds 4 --scenario ${scenario} --no-control)
 endforeach()
+
+add_test(NAME stress.patches COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/plant-bugs.sh" --check)
+holdfast_add_database_test(stress.planted SLOW
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/plant-bugs.sh" "${CMAKE_CURRENT_BINARY_DIR}/planted")
