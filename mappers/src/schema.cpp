@@ -2,6 +2,7 @@
 
 #include "model/columns.hpp"
 #include "model/constraints.hpp"
+#include "model/duties.hpp"
 #include "model/relations.hpp"
 #include "model/shared_tables.hpp"
 
@@ -225,6 +226,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
         }
     }
     resolve_gates(tables_, catalog, mismatches);
+    resolve_duties(tables_, catalog, mismatches);
     if (!mismatches.empty()) {
         throw UsageError{
             fmt::format("The model does not fit the database. Correct the mapping or migrate the schema:\n  {}",

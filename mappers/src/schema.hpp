@@ -5,6 +5,7 @@
 #include "rows/immutable_cache.hpp"
 #include "rows/key_blocks.hpp"
 
+#include <atomic>
 #include <deque>
 #include <string_view>
 #include <typeindex>
@@ -34,12 +35,17 @@ public:
     const KeyBlocks& keys() const noexcept { return keys_; }
     const ImmutableCache& cache() const noexcept { return cache_; }
 
+    /// Whether this is the first call. Only one caller tries to record the duties.
+    bool claim_recording() const noexcept { return !recording_claimed_.load() && !recording_claimed_.exchange(true); }
+    void release_recording() const noexcept { recording_claimed_ = false; }
+
 private:
     Model model_;
     std::deque<Table> tables_;
     std::unordered_map<std::type_index, const Table*> roots_;
     KeyBlocks keys_;
     ImmutableCache cache_;
+    mutable std::atomic<bool> recording_claimed_{false};
 };
 
 }  // namespace holdfast::detail

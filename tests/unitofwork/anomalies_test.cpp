@@ -9,29 +9,37 @@ struct Account {
     int balance{};
 };
 
-Model bank_model(bool versioned) {
+enum class Mapped { plainly, with_version, with_scope };
+
+Model bank_model(Mapped mapped) {
     Model model;
     auto account = model.entity<Account>("accounts");
     account.key(&Account::id, "id").column(&Account::owner, "owner").column(&Account::balance, "balance");
-    if (versioned) {
+    if (mapped == Mapped::with_scope) {
+        account.scope(&Account::owner);
+    } else if (mapped == Mapped::with_version) {
         account.version("version");
     }
     return model;
 }
 
 /// Ann's accounts 1 and 2 hold 7 and 5, and two transactions have begun. A test runs with each staging, with a version
-/// column and with none.
+/// column and with none, and overlapping with a scope.
 struct Bank {
-    bool choose() {
-        bool with_version = false;
+    Mapped choose() {
+        Mapped mapped = Mapped::plainly;
         SUBCASE("with a version column") {
-            with_version = true;
+            mapped = Mapped::with_version;
             staging = each_staging();
         }
         SUBCASE("with no version column") {
             staging = each_staging();
         }
-        return with_version;
+        SUBCASE("with the owner as a scope") {
+            mapped = Mapped::with_scope;
+            staging = Staging::overlapping;
+        }
+        return mapped;
     }
 
     Lines refusal_of_second() {

@@ -104,6 +104,7 @@ TEST_CASE_FIXTURE(Planning, "a plan goes from the receipt to the user's own stat
     work.statements = {{"SELECT 'mine'"}};
     const Lines marks{"INSERT INTO holdfast.receipts",
                       "DELETE FROM holdfast.drafts",
+                      "set_config('lock_timeout', $1",
                       "pg_advisory_xact_lock",
                       "FOR NO KEY UPDATE",
                       R"("public"."b")",
@@ -111,6 +112,7 @@ TEST_CASE_FIXTURE(Planning, "a plan goes from the receipt to the user's own stat
                       "holdfast.consume_locks",
                       "holdfast.require_free",
                       R"(UPDATE "public"."a")",
+                      "current_setting('holdfast.lock_timeout')",
                       "'off'",
                       "'mine'"};
     const Lines commit = plan();
@@ -125,12 +127,12 @@ TEST_CASE_FIXTURE(Planning, "a plan takes each gate once, by name, in its strong
     edited<'c'>(1);
     loaded<'b'>(1, detail::Use::read);
     edited<'a'>(1);
-    CHECK_CONTAINS(plan().at(1),
+    CHECK_CONTAINS(plan().at(2),
                    "true), pg_advisory_xact_lock_shared(1212565332, '97'::oid::int4), "
                    "pg_advisory_xact_lock(1212565332, '99'::oid::int4) WHERE");
 
     missed<'a'>(2);
-    CHECK_FALSE(contains(plan().at(1), "shared"));
+    CHECK_FALSE(contains(plan().at(2), "shared"));
 }
 
 TEST_CASE_FIXTURE(Planning, "a plan locks rows by table and key, whatever their mode and the order of loading") {

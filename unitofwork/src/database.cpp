@@ -9,6 +9,7 @@
 #include "receipts/attempts.hpp"
 #include "receipts/receipts.hpp"
 #include "replica/replica.hpp"
+#include "tracking/agreement.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/backoff.hpp>
@@ -71,7 +72,9 @@ Database::Database(const std::string& url, const Model& model, DatabaseOptions o
     : Database{open_core(url, model, std::move(options))} {}
 
 Database::Database(std::shared_ptr<const detail::Core> core)
-    : Reader{core->schema, untracked_source(*core)}, core_{std::move(core)} {}
+    : Reader{core->schema, untracked_source(*core)}, core_{std::move(core)} {
+    detail::record_own_duties(*core_, *core_->schema, {core_->pool, core_->pool});
+}
 
 BusinessTransaction Database::begin(const std::string& user, BeginOptions options) const {
     std::unique_ptr<detail::Context> context = new_context(core_, user, detail::random_id());

@@ -2,6 +2,8 @@
 
 #include "locks/gates.hpp"
 #include "locks/locking.hpp"
+#include "locks/scope_gates.hpp"
+#include "model/duties.hpp"
 #include "model/marks.hpp"
 #include "rows/objects.hpp"
 #include "sql/checks.hpp"
@@ -81,14 +83,30 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
     }
 }
 
+/// COPY carries no mark, so the marks are checked again once the gate is passed. The lock between makes the server
+/// notice what changed meanwhile, and shows others that this is Holdfast's transaction, should its client fall silent.
+std::vector<Statement> gates_for_import(const Table& root) {
+    Gates gates;
+    gates.pass(root);
+    std::vector<Statement> statements{gates.take(), {"LOCK holdfast.attempts IN ROW EXCLUSIVE MODE"}, gates.take()};
+    if (!root.scopes.empty()) {
+        ScopeGates scopes;
+        scopes.pass_all(root);
+        statements.push_back(scopes.take());
+    }
+    return statements;
+}
+
 /// Returns the schema that is true of the entity's tables.
 const Schema& pass_gate(SystemTransaction& transaction, const LiveSchema& live, const std::type_info& type) {
     for (const Schema* schema = &live.current();;) {
-        Gates gates;
-        gates.pass(schema->root(type));
-        Outcome outcome = transaction.attempt({.statements = {gates.take()}, .keeps_session = true});
+        const Table& root = schema->root(type);
+        Outcome outcome = transaction.attempt({.statements = gates_for_import(root), .keeps_session = true});
         if (!outcome.failure || !is_changed_mark(*outcome.failure)) {
             std::move(outcome).results_or_throw();
+            if (!root.unmet_duties.empty()) {
+                throw_unmet_duties(root);
+            }
             return *schema;
         }
         if (const Schema* now = &live.refresh(source_within(transaction)); std::exchange(schema, now) == now) {

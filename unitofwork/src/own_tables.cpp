@@ -66,7 +66,7 @@ CREATE TABLE holdfast.attempts (
     expires_at timestamptz NOT NULL,
     stored     boolean NOT NULL
 );
-SELECT holdfast.grant_as_on_receipts('holdfast.attempts');
+SELECT holdfast.grant_as_on_receipts('holdfast.attempts'), holdfast.grant_as_on_receipts('holdfast.duties');
 )sql";
 
 // NULL in a receipt from before this step, or from a process that does not know it.

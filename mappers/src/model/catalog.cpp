@@ -47,6 +47,10 @@ constexpr std::string_view old_partitions_sql = R"((
             SELECT FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = ANY (k.conkey) AND attinhcount = 0)))
     FROM pg_inherits i WHERE i.inhparent = c.oid AND c.relkind = 'r'))";
 
+constexpr std::string_view duties_sql = R"(
+SELECT n, {}, (SELECT prosrc FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = a.oid AND tgname = 'zz_holdfast_row')
+FROM asked a WHERE oid IS NOT NULL)";
+
 constexpr std::string_view sources_sql = R"(,
 under AS (
     SELECT n, oid FROM asked
@@ -101,6 +105,8 @@ Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Ma
         about(names, fmt::format(tables_sql, fmt::arg("mark", marks == Marks::with ? "holdfast.mark_of(c.oid)" : "''"),
                                  fmt::arg("old_partitions", old_partitions_sql))),
         column_query(names, marks), about(names, fmt::format(sources_sql, old_partitions_sql))};
+    statements.push_back(
+        about(names, fmt::format(duties_sql, marks == Marks::with ? "holdfast.duties_on(oid)" : "'{}'")));
     const std::size_t first_of_keys = statements.size();
     append(statements, key_queries(names));
     // The planner's guesses for recursive queries are so high that it would spend a second compiling them.
@@ -136,6 +142,13 @@ Catalog read_catalog(Executor& executor, const std::vector<TableName>& names, Ma
         CatalogRow row{results[2], index};
         if (std::optional<CatalogTable>& table = catalog.tables[row.next<std::size_t>()]) {
             table->sources.push_back({row.table(), row.next<std::uint32_t>(), row.flag(), row.flag()});
+        }
+    }
+    for (std::size_t index = 0; index < results[3].size(); ++index) {
+        CatalogRow row{results[3], index};
+        if (std::optional<CatalogTable>& table = catalog.tables[row.next<std::size_t>()]) {
+            table->duties = row.names();
+            table->guard_code = row.next<Value>();
         }
     }
     read_keys(std::span{results}.subspan(first_of_keys), catalog);

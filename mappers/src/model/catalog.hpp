@@ -41,7 +41,9 @@ struct CatalogTable {
     std::vector<CatalogColumn> columns;
     std::vector<CatalogUnique> uniques;
     Lineage lineage;
-    std::vector<std::uint32_t> heirs;  ///< The tables that inherit from it, at any depth.
+    std::vector<std::uint32_t> heirs;       ///< The tables that inherit from it, at any depth.
+    std::vector<std::string> duties;        ///< What the database says that its writers owe.
+    std::optional<std::string> guard_code;  ///< Of the guard trigger, if it has one.
     std::vector<CatalogSource> sources;
 
     bool is_view() const { return kind == 'v' || kind == 'm'; }

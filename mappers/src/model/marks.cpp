@@ -11,10 +11,40 @@ namespace {
 // statement is planned, and calls a VOLATILE function to see the latest catalog. default_sql fixes the search path,
 // so that the names in its answer come with their schemas.
 constexpr std::string_view marks_step = R"sql(
+CREATE TABLE holdfast.duties (
+    relation    regclass,
+    duty        text,
+    recorded_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (relation, duty)
+);
+GRANT SELECT ON holdfast.duties TO PUBLIC;
+
+-- With those of the tables whose rows a write to it can reach, or that show its rows.
+CREATE FUNCTION holdfast.duties_on(written regclass) RETURNS text[] LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM holdfast.duties) THEN
+        RETURN '{}';
+    END IF;
+    RETURN ARRAY(
+        WITH RECURSIVE under (oid) AS (
+            SELECT written::oid
+            UNION
+            SELECT n.oid FROM under u, LATERAL (
+                SELECT inhrelid FROM pg_inherits WHERE inhparent = u.oid
+                UNION ALL
+                SELECT d.refobjid FROM pg_rewrite w JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = w.oid
+                WHERE w.ev_class = u.oid AND w.ev_type = '1' AND d.refclassid = 'pg_class'::regclass) n (oid)),
+        related (oid) AS (
+            SELECT oid FROM under UNION SELECT inhparent FROM related r JOIN pg_inherits ON inhrelid = r.oid)
+        SELECT d.duty || CASE WHEN d.relation = written THEN '' ELSE ' of ' || d.relation END
+        FROM related r JOIN holdfast.duties d ON d.relation = r.oid::regclass ORDER BY d.relation, d.duty COLLATE "C");
+END $$;
+
 CREATE FUNCTION holdfast.mark_of(relation regclass) RETURNS text LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    RETURN (SELECT left(encode(sha256(convert_to(ROW(c.oid, c.relkind, c.relrowsecurity, c.relispartition,
+    RETURN (SELECT left(encode(sha256(convert_to(ROW(c.oid, holdfast.duties_on(c.oid), c.relkind, c.relrowsecurity, c.relispartition,
         ARRAY(SELECT ROW(attname, atttypid, atttypmod, attnotnull, atthasdef, attidentity, attgenerated, attcollation,
                          (SELECT typdefault FROM pg_type WHERE oid = atttypid))
               FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
@@ -47,6 +77,19 @@ CREATE FUNCTION holdfast.same_mark(relation regclass, mark text) RETURNS boolean
 BEGIN
     RETURN holdfast.require_mark(relation, mark);
 END $$;
+
+-- A change of duties waits out the commits under way by closing the gate, and has every plan that holds a mark made
+-- anew by touching the function in it.
+CREATE FUNCTION holdfast.change_duties() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(1215261796, 1);
+    PERFORM pg_advisory_xact_lock(1212565332, r::oid::int4) FROM unnest(ARRAY[OLD.relation, NEW.relation]) r;
+    ALTER FUNCTION holdfast.same_mark COST 100;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER change AFTER INSERT OR UPDATE OR DELETE ON holdfast.duties FOR EACH ROW EXECUTE FUNCTION holdfast.change_duties();
+CREATE TRIGGER change_all AFTER TRUNCATE ON holdfast.duties EXECUTE FUNCTION holdfast.change_duties();
 
 CREATE FUNCTION holdfast.default_sql(tree pg_node_tree, relation oid, type oid, modifier int) RETURNS text
 LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$

@@ -26,6 +26,20 @@ Columns linked_columns(const TableDescription& child, const TableDescription& pa
     return child.link.size() == parent.key.size() ? parent.key : parent.link + without(parent.key, parent.link);
 }
 
+std::vector<Columns> scopes_of(const TableDescription& root) {
+    std::vector<Columns> scopes;
+    for (const std::vector<MemberPath>& members : root.scopes) {
+        if (scopes.emplace_back(columns_bound_to(root, members)).size() != members.size()) {
+            throw UsageError{
+                fmt::format("Cannot divide {} by a member that is not mapped. Map it with column().", root.name.str())};
+        }
+    }
+    if (!scopes.empty() && std::ranges::count(scopes, root.key) == 0) {
+        scopes.push_back(root.key);
+    }
+    return scopes;
+}
+
 Relation link_relation(const TableDescription& child, const TableDescription& parent) {
     Columns linked = linked_columns(child, parent);
     if (linked.size() != child.link.size()) {

@@ -27,6 +27,9 @@ Columns linked_columns(const TableDescription& child, const TableDescription& pa
 std::optional<Relation> find_reference(const Model& model, const TableDescription& table,
                                        const ReferenceDescription& reference);
 
+/// The columns of each of a root's scopes. If it has any, its key is one. Throws `UsageError` for an unmapped member.
+std::vector<Columns> scopes_of(const TableDescription& root);
+
 /// From a child to its parent. Throws `UsageError` if the link does not fit the parent's key.
 Relation link_relation(const TableDescription& child, const TableDescription& parent);
 

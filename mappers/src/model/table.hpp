@@ -137,6 +137,10 @@ struct Table {
 
     /// Some role has turned out to read rows here that it may not lock, so gates stand in for share locks.
     mutable std::atomic<bool> locks_refused{false};
+    std::vector<Columns> scopes{};            ///< Its writers pass their gates.
+    bool scopes_hold = false;                 ///< So do all other writers, and a check may rely on that.
+    std::vector<std::string> unmet_duties{};  ///< See `model/duties.hpp`.
+    std::vector<std::string> unrecorded_duties{};
 
     ShapeCache<std::string> texts{};
     ShapeCache<std::shared_ptr<const LoadLayout>> loads{};

@@ -9,13 +9,14 @@
 namespace holdfast::detail {
 namespace {
 
-/// FROM and WHERE for the rows that have the tuples' keys and meet `condition`, with the lock taken in their order.
-std::string matching_rows(const Tuples& tuples, RowLock lock, const std::string& condition = "true") {
+/// A SELECT of the rows that have the tuples' keys and meet `condition`, with the lock taken in their order.
+std::string matching_rows(const Tuples& tuples, RowLock lock, Turns turns, const std::string& condition = "true") {
     constexpr std::array clauses{"", " FOR SHARE OF t", " FOR NO KEY UPDATE OF t", " FOR UPDATE OF t"};
     const bool ordered = tuples.many && lock != RowLock::none;
-    return fmt::format("FROM {}, {} WHERE {} AND {}{}{}", row_source(tuples.table, "t"), tuples.relation(ordered),
-                       tuples.same_key(), condition, ordered ? " ORDER BY u.n" : "",
-                       clauses.at(static_cast<std::size_t>(lock)));
+    return fmt::format("SELECT {} FROM {}, {} WHERE {} AND {}{}{}",
+                       turns == Turns::taken && lock != RowLock::none ? turn_sql(tuples, lock != RowLock::share) : "",
+                       row_source(tuples.table, "t"), tuples.relation(ordered), tuples.same_key(), condition,
+                       ordered ? " ORDER BY u.n" : "", clauses.at(static_cast<std::size_t>(lock)));
 }
 
 template <class Text>
@@ -74,18 +75,19 @@ void add_children_checks(std::vector<Statement>& statements, Records roots, cons
 
 }  // namespace
 
-std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock) {
+std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock,
+                                   Turns turns) {
     return over_slices(
-        table, Shape{"rows"}.add(compared, lock), rows, table.identity + compared, [&](const Tuples& tuples) {
+        table, Shape{"rows"}.add(compared, lock, turns), rows, table.identity + compared, [&](const Tuples& tuples) {
             return tuples.refuse_unless_as_many(
-                fmt::format("(SELECT {}) found", matching_rows(tuples, lock, unchanged_sql(tuples, compared))),
+                fmt::format("({}) found", matching_rows(tuples, lock, turns, unchanged_sql(tuples, compared))),
                 "a row has changed");
         });
 }
 
-std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock) {
-    return over_slices(table, Shape{"hold"}.add(lock), rows, table.identity,
-                       [&](const Tuples& tuples) { return "SELECT " + matching_rows(tuples, lock); });
+std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock, Turns turns) {
+    return over_slices(table, Shape{"hold"}.add(lock, turns), rows, table.identity,
+                       [&](const Tuples& tuples) { return matching_rows(tuples, lock, turns); });
 }
 
 std::vector<Statement> expect_children(const Table& root, Records rows) {
@@ -98,7 +100,8 @@ std::vector<Statement> expect_children(const Table& root, Records rows) {
 
 std::vector<Statement> expect_missing(const Table& table, Records rows) {
     return over_slices(table, Shape{"missing"}, rows, table.identity, [&](const Tuples& tuples) {
-        return "SELECT holdfast.refuse('a missing row has appeared') " + matching_rows(tuples, RowLock::none);
+        return fmt::format("SELECT holdfast.refuse('a missing row has appeared') FROM ({}) found",
+                           matching_rows(tuples, RowLock::none, Turns::none));
     });
 }
 

@@ -2,7 +2,7 @@
 
 // Statements that make the server refuse a batch unless something read earlier is still true.
 
-#include "rows/record.hpp"
+#include "sql/turns.hpp"
 
 #include <holdfast/orm/statement.hpp>
 
@@ -14,10 +14,11 @@ namespace holdfast::detail {
 enum class RowLock { none, share, write, remove };
 
 /// Each row exists, and has the record's values in `compared`. The rows are locked in the order given.
-std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock);
+std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock,
+                                   Turns turns = Turns::none);
 
 /// Locks those of the rows that exist, in the order given.
-std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock);
+std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock, Turns turns = Turns::none);
 
 /// Each root has exactly the children that its record has, to any depth.
 std::vector<Statement> expect_children(const Table& root, Records rows);

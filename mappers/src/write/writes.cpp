@@ -90,17 +90,20 @@ bool stands_alone(const RowWrite& write) {
            });
 }
 
-PlannedWrite plan_checking_write(const RowWrite& write, const Columns& compared) {
+PlannedWrite plan_checking_write(const RowWrite& write, const Columns& compared, Turns turns) {
     const Table& table = *write.table;
     const Columns sent = sent_columns(write);
     const Tuples loaded{table, compared, false, sent.size() + 1, "v"};
     PlannedWrite planned{{}, {{write}, returned_columns(write)}};
     const Record* const after = write.after;
-    planned.statement =
-        over_rows(table, shape_of("checking", write).add(compared), {&after, 1}, sent, [&](const Tuples& tuples) {
-            return counted(write_sql(write, tuples, unchanged_sql(loaded, compared) + " AND " + same_mark_sql(table),
-                                     loaded.relation()),
-                           tuples, planned.step.returned, "a row has changed");
+    planned.statement = over_rows(
+        table, shape_of("checking", write).add(compared, turns), {&after, 1}, sent, [&](const Tuples& tuples) {
+            return counted(
+                write_sql(write, tuples,
+                          unchanged_sql(loaded, compared) + " AND " + same_mark_sql(table) +
+                              (turns == Turns::taken ? " AND " + turn_sql(tuples, true) + " IS NOT NULL" : ""),
+                          loaded.relation()),
+                tuples, planned.step.returned, "a row has changed");
         });
     loaded.bind(planned.statement, {&write.before, 1});
     return planned;

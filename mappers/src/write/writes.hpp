@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sql/turns.hpp"
 #include "write/lessons.hpp"
 #include "write/row_writes.hpp"
 
@@ -42,7 +43,7 @@ std::vector<PlannedWrite> plan_writes(std::vector<RowWrite> writes, const Lesson
 bool stands_alone(const RowWrite& write);
 
 /// Such an update, which also locks its row and aborts the batch unless that still has its old values in `compared`.
-PlannedWrite plan_checking_write(const RowWrite& write, const Columns& compared);
+PlannedWrite plan_checking_write(const RowWrite& write, const Columns& compared, Turns turns);
 
 /// Stores what the step returned in its rows' records.
 void read_back(const WriteStep& step, const Result& result);

@@ -28,10 +28,10 @@ void explain_locking_check(const Table& table, RowLock lock, const Setback& setb
     }
 }
 
-void add_run(Steps& steps, const RowDemand& first, Records run, RowLock lock) {
+void add_run(Steps& steps, const RowDemand& first, Records run, RowLock lock, Turns turns) {
     const Table& table = *first.table;
     for (Statement& statement :
-         first.must_exist ? expect_rows(table, run, first.compared, lock) : hold_rows(table, run, lock)) {
+         first.must_exist ? expect_rows(table, run, first.compared, lock, turns) : hold_rows(table, run, lock, turns)) {
         steps.push_back({std::move(statement), [&table, lock](const Setback& setback) {
                              lock == RowLock::none ? explain_stale(setback)
                                                    : explain_locking_check(table, lock, setback);
@@ -41,7 +41,7 @@ void add_run(Steps& steps, const RowDemand& first, Records run, RowLock lock) {
 
 }  // namespace
 
-void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* writes) {
+void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* writes, Turns turns) {
     if (demands.outdated_etag) {
         add_checks(steps, {{"SELECT holdfast.refuse('an ETag does not match')"}});
     }
@@ -49,12 +49,12 @@ void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* wri
     std::vector<const Record*> run;
     const auto end_run = [&] {
         if (!run.empty()) {
-            add_run(steps, *first, run, writes != nullptr ? first->lock : RowLock::none);
+            add_run(steps, *first, run, writes != nullptr ? first->lock : RowLock::none, turns);
             run.clear();
         }
     };
     for (const auto& [place, row] : demands.rows) {
-        if (std::optional<Step> write = writes != nullptr ? writes->early_step(row) : std::nullopt) {
+        if (std::optional<Step> write = writes != nullptr ? writes->early_step(row, turns) : std::nullopt) {
             end_run();
             steps.push_back(std::move(*write));
             continue;

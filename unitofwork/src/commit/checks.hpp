@@ -9,7 +9,7 @@
 namespace holdfast::detail {
 
 /// Compares the root rows. With `writes` it also locks them, and lets the early ones do both for their own rows.
-void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* writes);
+void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* writes, Turns turns);
 
 /// Compares children, looks for missing rows and runs queries again. These must see what the locks waited for, and at
 /// READ COMMITTED only a new statement gets a new snapshot.

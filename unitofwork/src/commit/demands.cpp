@@ -21,6 +21,18 @@ RowLock lock_for(const Entry& entry, const Change* change, const Lessons& lesson
     return stores ? RowLock::write : RowLock::share;
 }
 
+/// The unique index makes the insert of a missing key wait for another, and fail if that commits.
+bool is_checked_by_its_insert(const Entry& entry) {
+    const Table& table = *entry.table;
+    return entry.state() == Entry::State::added && table.plain && table.key_enforced &&
+           std::ranges::none_of(table.uniques, &Constraint::deferrable);
+}
+
+bool is_stored_as_given(const Column& column) {
+    return (column.stored_as_sent || column.kind == Kind::uuid || column.kind == Kind::date) && !column.managed() &&
+           column.role != Role::defaulted;
+}
+
 }  // namespace
 
 Demands::Demands(const Work& work, const Changes& changes, const std::vector<LockRow>& written_locks) {
@@ -32,7 +44,47 @@ Demands::Demands(const Work& work, const Changes& changes, const std::vector<Loc
         }
     }
     for (const auto& [signature, query] : work.queries) {
-        gates.close(*query.table);
+        hold_still(*query.table, scopes_fixed_by(*query.table, query.query.where));
+    }
+    for (RowsByTable* unknown : {&unknown_old_scopes, &unknown_new_scopes}) {
+        std::erase_if(*unknown, [&](const auto& of_table) { return scopes.passes_all(*of_table.second.first); });
+    }
+}
+
+void Demands::hold_still(const Table& table, std::optional<std::vector<ScopeValue>> values) {
+    values&& table.scopes_hold&& scopes.close(table, std::move(*values)) ? gates.pass(table) : gates.close(table);
+}
+
+void Demands::hold_key_still(const Table& table, const Record& row) {
+    const auto key = std::ranges::find(table.scopes, table.identity);
+    hold_still(table, std::vector{ScopeValue{static_cast<std::size_t>(key - table.scopes.begin()), {row.values}}});
+}
+
+void Demands::pass_scopes(const Change& change, const Reliance& reliance) {
+    const Entry& entry = *change.entry;
+    const Table& table = *entry.table;
+    const auto all_scope_columns = [&](const auto& test) {
+        return std::ranges::all_of(table.scopes,
+                                   [&](const Columns& scope) { return std::ranges::all_of(scope, test); });
+    };
+    const bool old_known = reliance.base != nullptr && all_scope_columns([&](std::size_t column) {
+                               return contains(reliance.columns, column) || contains(table.identity, column);
+                           });
+    const bool new_known = table.plain && (!change.after || all_scope_columns([&](std::size_t column) {
+                               return is_stored_as_given(table.columns[column]);
+                           }));
+    const Record& key = change.after ? *change.after : key_records_.emplace_back(key_record(table, entry.key));
+    scopes.pass(table, old_known ? *reliance.base : key);
+    if (old_known && change.after && !all_scope_columns([&](std::size_t column) {
+            return change.after->values[column] == reliance.base->values[column];
+        })) {
+        scopes.pass(table, *change.after);
+    }
+    if (!old_known && entry.state() != Entry::State::added) {
+        add_row(unknown_old_scopes, table, key);
+    }
+    if (!new_known && entry.state() != Entry::State::removed) {
+        add_row(unknown_new_scopes, table, key);
     }
 }
 
@@ -52,10 +104,16 @@ void Demands::add(const Entry& entry, const Change* change, const Lessons& lesso
     outdated_etag = outdated_etag || reliance.outdated != nullptr;
     if (change != nullptr && change->stores_anything()) {
         gates.pass(table);
+        if (!table.scopes.empty()) {
+            pass_scopes(*change, reliance);
+        }
     }
     if (reliance.absence) {
-        gates.close(table);
-        add_row(missing, table, key_records_.emplace_back(key_record(table, entry.key)));
+        const Record& key = key_records_.emplace_back(key_record(table, entry.key));
+        add_row(missing, table, key);
+        if (!is_checked_by_its_insert(entry)) {
+            hold_key_still(table, key);
+        }
     }
     if (reliance.presence) {
         RowDemand& row = lock(table, entry.key, lock_for(entry, change, lessons), reliance.base);
@@ -63,7 +121,7 @@ void Demands::add(const Entry& entry, const Change* change, const Lessons& lesso
         row.compared = std::move(reliance.columns);
         // A view's row may also show other rows than the one that is locked.
         if (row.lock == RowLock::none || table.is_view) {
-            gates.close(table);
+            hold_key_still(table, *row.record);
         }
     }
     if (reliance.children) {

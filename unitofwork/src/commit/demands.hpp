@@ -2,6 +2,7 @@
 
 #include "locks/gates.hpp"
 #include "locks/locking.hpp"
+#include "locks/scope_gates.hpp"
 #include "sql/checks.hpp"
 #include "tracking/changes.hpp"
 
@@ -35,7 +36,15 @@ public:
 
     Demands(const Work& work, const Changes& changes, const std::vector<LockRow>& written_locks);
 
+    /// Whether others have to wait for this commit, even if they want none of its rows.
+    bool closes_a_gate() const { return gates.closes_any() || scopes.closes_any(); }
+
     Gates gates;
+    ScopeGates scopes;
+
+    /// Written rows whose scopes only the server knows: before the writes, and after them.
+    RowsByTable unknown_old_scopes;
+    RowsByTable unknown_new_scopes;
 
     /// By table and key, which is the one order in which all processes lock rows.
     std::map<std::tuple<std::string_view, std::string_view, std::size_t>, RowDemand> rows;
@@ -52,6 +61,11 @@ private:
 
     /// Demands the row of an offline lock, if the role may, and tells whether it is sure to be held.
     bool locks_surely(const LockRow& row);
+
+    /// Keeps others from writing the rows with these scope values or, if there are none, any row of the table.
+    void hold_still(const Table& table, std::optional<std::vector<ScopeValue>> values);
+    void hold_key_still(const Table& table, const Record& row);
+    void pass_scopes(const Change& change, const Reliance& reliance);
 
     RowDemand& lock(const Table& table, const std::string& key, RowLock lock, const Record* base);
 

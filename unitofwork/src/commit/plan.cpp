@@ -9,12 +9,21 @@
 #include "drafts/store.hpp"
 #include "locks/lock_steps.hpp"
 #include "merge/conflicts.hpp"
+#include "tracking/agreement.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/stalls.hpp>
 
 namespace holdfast::detail {
 namespace {
+
+constexpr std::size_t most_turns = 64;
+
+void add_stored_scopes(Steps& steps, const Demands::RowsByTable& unknown) {
+    for (const auto& [index, rows] : unknown) {
+        steps.push_back({pass_stored_scopes(*rows.first, rows.second)});
+    }
+}
 
 void add_users_statements(Steps& steps, const Work& work, const PlanOptions& options) {
     if (options.hooks && !options.within) {
@@ -44,7 +53,14 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     if (!demands.gates.empty()) {
         steps.push_back({demands.gates.take()});
     }
-    add_row_checks(steps, demands, &writes);
+    add_duty_steps(steps, changes);
+    if (!demands.scopes.empty()) {
+        steps.push_back({demands.scopes.take()});
+    }
+    // The user's own transaction may hold a row already, and must not then queue behind those who wait for it.
+    add_row_checks(steps, demands, &writes,
+                   demands.rows.size() <= most_turns && !options.within ? Turns::taken : Turns::none);
+    add_stored_scopes(steps, demands.unknown_old_scopes);
     if (!demands.unheld.empty()) {
         steps.push_back({locks::keep_takers_waiting(demands.unheld)});
     }
@@ -53,7 +69,8 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     add_number_steps(steps, changes);
     writes.add_late_steps(steps);
     add_adjustment_steps(steps, changes);
-    if (demands.gates.closes_any()) {
+    add_stored_scopes(steps, demands.unknown_new_scopes);
+    if (demands.closes_a_gate()) {
         limit_lock_waits(steps, first_gate, options.brief_wait);
     }
     add_users_statements(steps, work, options);
@@ -69,7 +86,7 @@ Steps plan_validation(const Work& work, const Changes& changes, const PlanOption
     if (work.has_draft()) {
         steps.push_back({drafts::expect_own(work), explain_stale});
     }
-    add_row_checks(steps, demands, nullptr);
+    add_row_checks(steps, demands, nullptr, Turns::none);
     add_checks_after_locks(steps, work, demands);
     add_lock_steps(steps, work, changes, locks, false);
     return steps;

@@ -17,8 +17,11 @@ Step step_of(PlannedWrite planned, bool checks) {
             return explain_stale(setback);
         }
         // A late write would not have been reached with stale data, which is the more useful thing to be told.
+        // And a key that is taken may be one that was found missing.
         if (const std::string& state = setback.failure.facts.sqlstate;
-            checks && (state.starts_with("22") || state.starts_with("23"))) {
+            (checks && (state.starts_with("22") || state.starts_with("23"))) ||
+            (state == "23505" && std::ranges::any_of(setback.changes.aggregates,
+                                                     [](const Change& change) { return change.entry->missed(); }))) {
             throw_if_stale(setback.context, setback.changes, false);
         }
         explain_write(*write, setback);
@@ -31,7 +34,7 @@ Step step_of(PlannedWrite planned, bool checks) {
 
 WriteTiming::WriteTiming(const Changes& changes, const Demands& demands) : changes_{&changes} {
     constexpr std::size_t most_rows = 32;  // more are quicker locked together and written together
-    if (demands.rows.size() > most_rows || demands.gates.closes_any() ||
+    if (demands.rows.size() > most_rows || demands.closes_a_gate() ||
         !std::ranges::all_of(changes.writes, [](const RowWrite& write) { return write.table->plain; })) {
         return;
     }
@@ -43,10 +46,10 @@ WriteTiming::WriteTiming(const Changes& changes, const Demands& demands) : chang
     }
 }
 
-std::optional<Step> WriteTiming::early_step(const RowDemand& row) const {
+std::optional<Step> WriteTiming::early_step(const RowDemand& row, Turns turns) const {
     const auto write = std::ranges::find(early_, row.record, &RowWrite::before);
     return write == early_.end() ? std::nullopt
-                                 : std::optional{step_of(plan_checking_write(**write, row.compared), true)};
+                                 : std::optional{step_of(plan_checking_write(**write, row.compared, turns), true)};
 }
 
 void WriteTiming::add_late_steps(Steps& steps) const {

@@ -15,7 +15,7 @@ public:
     WriteTiming(const Changes& changes, const Demands& demands);
 
     /// The write that locks and checks this row, if it has one.
-    std::optional<Step> early_step(const RowDemand& row) const;
+    std::optional<Step> early_step(const RowDemand& row, Turns turns) const;
 
     void add_late_steps(Steps& steps) const;
 

@@ -1,5 +1,6 @@
 #include "counters/adjustments.hpp"
 
+#include "model/marks.hpp"
 #include "sql/tuples.hpp"
 #include "write/safeguards.hpp"
 
@@ -49,8 +50,8 @@ struct Counter {
 std::string adjust_sql(const Tuples& key, const Column& column, std::size_t parameter) {
     const std::string value = column_term(column, "t");
     const std::string update =
-        fmt::format("UPDATE {} SET {} = {} + ${}::numeric FROM {} WHERE {}", row_source(key.table, "t"), column.quoted,
-                    value, parameter, key.relation(), key.same_key());
+        fmt::format("UPDATE {} SET {} = {} + ${}::numeric FROM {} WHERE {} AND {}", row_source(key.table, "t"),
+                    column.quoted, value, parameter, key.relation(), key.same_key(), same_mark_sql(key.table));
     return key.table.has_rules ? update
                                : fmt::format(
                                      "WITH w AS ({} RETURNING {} AS v) SELECT max(v), CASE WHEN count(*) = 0 THEN "

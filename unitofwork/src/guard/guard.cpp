@@ -1,5 +1,7 @@
 #include <holdfast/unitofwork/guard.hpp>
 #include "locks/gates.hpp"
+#include "locks/scope_gates.hpp"
+#include "model/duties.hpp"
 #include "model/relations.hpp"
 
 #include "guard/guard_routines.hpp"
@@ -52,7 +54,10 @@ std::string spelled_key(const TableDescription& table, std::string_view alias) {
 class AggregateGuard {
 public:
     AggregateGuard(const Model& model, const TableDescription& root)
-        : root_{&root}, table_{quote_table(root.name)}, itself_{&root, root.key, &root, root.key} {
+        : root_{&root},
+          table_{quote_table(root.name)},
+          itself_{&root, root.key, &root, root.key},
+          scopes_{scopes_of(root)} {
         if (const Columns version = columns_in_role(root, Role::version); !version.empty()) {
             version_ = quote_identifier(root.columns[version.front()].name);
         }
@@ -72,9 +77,9 @@ public:
         const bool versioned = path.empty() && !version_.empty() && !root_->immutable;
         // An update that changes nothing would still make an immutable row look new.
         std::string text =
-            fmt::format("\nCALL holdfast.guard({}, {}, {}, {}, {});\n", regclass_of(table), regclass_of(*root_),
+            fmt::format("\nCALL holdfast.guard({}, {}, {}, {}, {}, {});\n", regclass_of(table), regclass_of(*root_),
                         root_->immutable ? "NULL" : sql_literal(*to_value(counters)), versioned,
-                        dollar_quoted(body(path, versioned)));
+                        dollar_quoted(scope_gates(path)), dollar_quoted(body(path, versioned)));
         for (const TableDescription& child : table.children) {
             std::vector<Relation> longer = path;
             longer.push_back(link_relation(child, table));
@@ -84,6 +89,43 @@ public:
     }
 
 private:
+    /// It runs first, since a change to a counter alone needs the gates too. Its first branch never runs: it
+    /// names the scopes, so that Holdfast can tell which ones an installed guard knows.
+    std::string scope_gates(const std::vector<Relation>& path) const {
+        constexpr std::string_view for_rows = R"(
+    ELSIF TG_LEVEL = 'ROW' AND TG_WHEN = 'AFTER' THEN
+        IF TG_OP <> 'INSERT' THEN{}
+        END IF;
+        IF TG_OP <> 'DELETE' THEN{}
+        END IF;)";
+        std::string text;
+        for (const Columns& scope : scopes_) {
+            text += fmt::format("\n    PERFORM {};", dollar_quoted(scope_duty(*root_, scope)));
+        }
+        return text.empty() ? text
+                            : fmt::format(
+                                  "\n    IF false THEN{}\n    ELSIF TG_OP = 'TRUNCATE' THEN\n        PERFORM "
+                                  "pg_advisory_xact_lock({});{}\n    END IF;",
+                                  text, all_scopes_gate_sql(root_oid()),
+                                  path.empty() ? fmt::format(for_rows, pass_scopes("OLD"), pass_scopes("NEW")) : "");
+    }
+
+    std::string pass_scopes(std::string_view row) const {
+        Terms gates;
+        for (const Columns& scope : scopes_) {
+            Terms values;
+            for (const std::size_t column : scope) {
+                values.push_back(fmt::format("{}.{}", row, quote_identifier(root_->columns[column].name)));
+            }
+            gates.push_back(scope_gate_sql(*root_, scope, values, root_oid()));
+        }
+        return gates.empty() ? ""
+                             : fmt::format("\n        PERFORM holdfast.pass_scopes({}, ARRAY[{}]);",
+                                           all_scopes_gate_sql(root_oid()), listed(gates));
+    }
+
+    std::string root_oid() const { return regclass_of(*root_) + "::regclass::oid::int8"; }
+
     std::string body(const std::vector<Relation>& path, bool versioned) const {
         constexpr std::string_view frame = R"(
     IF TG_OP = 'TRUNCATE' THEN{}
@@ -95,7 +137,7 @@ private:
     END LOOP;)";
         return fmt::format(frame, on_truncate(path), path.empty() ? on_root_change(versioned) : "",
                            path.empty() ? "\n        root := written;" : hold_root(path), check_lock(),
-                           path.empty() ? "" : on_child_change());
+                           path.empty() ? "" : pass_scopes("root") + on_child_change());
     }
 
     std::string on_root_change(bool versioned) const {
@@ -129,7 +171,10 @@ private:
         END LOOP;
         CONTINUE WHEN NOT FOUND;)";
         const Relation& last = path.back();
-        const Columns wanted = root_->key + without(owner_ ? owner_->columns : Columns{}, root_->key);
+        Columns wanted = root_->key + without(owner_ ? owner_->columns : Columns{}, root_->key);
+        for (const Columns& scope : scopes_) {
+            wanted = wanted + without(scope, wanted);
+        }
         return fmt::format(text, fmt::arg("link", quoted_columns(*last.table, last.columns, "written.")),
                            fmt::arg("wanted", quoted_columns(*root_, wanted, "t0.")), fmt::arg("root", table_),
                            fmt::arg("joins", joins_down(path, path.size() - 1)),
@@ -202,6 +247,7 @@ private:
     const TableDescription* root_;
     std::string table_;
     Relation itself_;
+    std::vector<Columns> scopes_;
     std::string version_;
     std::optional<Relation> owner_;
 };
@@ -223,6 +269,7 @@ std::string guard_sql(const Model& model) {
     using namespace detail::guard;
     std::string text{removal_routines};
     text += fmt::format(installation_routines, fmt::arg("gate_class", detail::gate_class),
+                        fmt::arg("most_scope_gates", detail::most_scope_gates),
                         fmt::arg("own_writes", detail::own_writes_setting));
     std::string sources = "\n";
     for (const detail::TableDescription& root : model.roots()) {

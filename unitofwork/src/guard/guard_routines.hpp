@@ -37,7 +37,7 @@ BEGIN
 END $$;
 )sql";
 
-/// A format, with the fields `gate_class` and `own_writes`.
+/// A format, with the fields `gate_class`, `most_scope_gates` and `own_writes`.
 inline constexpr std::string_view installation_routines = R"sql(
 CREATE OR REPLACE FUNCTION holdfast.qualified_name(relation regclass) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT array_to_string((pg_identify_object_as_address('pg_class'::regclass, relation, 0)).object_names, '.')
@@ -118,11 +118,24 @@ BEGIN
     RETURN true;
 END $$;
 
--- Makes the table's trigger function around `body`, which sees only the changes that count, and its triggers.
+-- A writer of many rows closes the gate of all scopes, rather than fill the server's table of locks.
+CREATE OR REPLACE FUNCTION holdfast.pass_scopes(all_scopes bigint, gates bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    passed integer := coalesce(nullif(current_setting('holdfast.scope_gates', true), ''), '0');
+BEGIN
+    IF passed < {most_scope_gates} THEN
+        PERFORM set_config('holdfast.scope_gates', (passed + cardinality(gates))::text, true);
+        PERFORM pg_advisory_xact_lock_shared(gate) FROM unnest(gates) gate;
+    ELSE
+        PERFORM pg_advisory_xact_lock(all_scopes);
+    END IF;
+END $$;
+
+-- Makes the table's trigger function around `scopes` and `body`, which sees only the changes that count, and its triggers.
 -- Their names make them fire after the application's. The function runs with its owner's rights, since other
 -- writers may have none on the root or the lock table.
 CREATE OR REPLACE PROCEDURE holdfast.guard_table(relation regclass, root regclass, counters text[], versioned boolean,
-                                                 body text) LANGUAGE plpgsql SET client_min_messages = warning AS $$
+                                                 scopes text, body text) LANGUAGE plpgsql SET client_min_messages = warning AS $$
 DECLARE
     guard text := format('holdfast.%I()', 'guard_' || left(encode(
         sha256(convert_to(holdfast.qualified_name(relation), 'UTF8')), 'hex'), 24));
@@ -142,7 +155,7 @@ DECLARE
     held text;
 BEGIN
     -- Again for each row: a partition that is newer than the guard has only the row triggers.
-    PERFORM pg_advisory_xact_lock_shared({gate_class}, %L::regclass::oid::int4);
+    PERFORM pg_advisory_xact_lock_shared({gate_class}, %L::regclass::oid::int4);%s
     IF TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' THEN%s
         RETURN NULL;
     ELSIF TG_OP = 'UPDATE' AND %L THEN
@@ -154,6 +167,7 @@ BEGIN
     RETURN NEW;
 END$function$,
             root,
+            scopes,
             CASE WHEN relation <> root THEN E'\n        PERFORM set_config(''holdfast.seen'', '''', true);' END,
             counters IS NOT NULL,
             (SELECT string_agg(format(E'\n        written.%1$I := OLD.%1$I;', attname), '') FROM pg_attribute
@@ -178,16 +192,16 @@ DECLARE
 BEGIN
     FOR source IN SELECT * FROM holdfast.tables_under(relation) t WHERE NOT EXISTS (SELECT FROM holdfast.guards_on(t))
     LOOP
-        CALL holdfast.guard_table(source, source, NULL, false, '');
+        CALL holdfast.guard_table(source, source, NULL, false, '', '');
     END LOOP;
 END $$;
 
 -- With no `counters`, not even an empty list, an update that changes nothing counts too.
 CREATE OR REPLACE PROCEDURE holdfast.guard(relation regclass, root regclass, counters text[], versioned boolean,
-                                           body text) LANGUAGE plpgsql AS $$
+                                           scopes text, body text) LANGUAGE plpgsql AS $$
 BEGIN
     IF root IN (SELECT holdfast.tables_under(root)) THEN
-        CALL holdfast.guard_table(relation, root, counters, versioned, body);
+        CALL holdfast.guard_table(relation, root, counters, versioned, scopes, body);
     END IF;
 END $$;
 )sql";

@@ -1,5 +1,7 @@
 #include "tracking/context.hpp"
 
+#include "tracking/agreement.hpp"
+
 #include <fmt/core.h>
 #include <holdfast/offline_locks/detail/protocol.hpp>
 
@@ -25,7 +27,7 @@ void Context::require_open() const {
 
 void Context::find_tables() {
     live_schema = &core->schema->seen_from(source);
-    schema = &live_schema->current();
+    schema = &record_own_duties(*core, *live_schema, source);
 }
 
 void Context::fill_keys() {

@@ -120,6 +120,15 @@ public:
         return *this;
     }
 
+    /// These mapped members of a root divide its rows, as an order's customer does. A commit that checks a query which
+    /// fixes them, or the key, then holds up only the writers of such rows, and not those of the whole table.
+    template <class... Members>
+    Mapping& scope(Members... members) {
+        static_assert(sizeof...(members) > 0, "a scope needs a member");
+        describer_.root("scope").scopes.push_back({detail::MemberPath{detail::member_of(members)}...});
+        return *this;
+    }
+
     /// A root's locking policy, and the lease to use instead of the database's.
     Mapping& locking(Locking policy, std::optional<std::chrono::milliseconds> lease = std::nullopt) {
         describer_.root("locking").locking = policy;

@@ -33,6 +33,10 @@ struct DatabaseOptions {
     /// How long the record lasts of a commit with no draft and no idempotency key. A lost answer to such a commit can
     /// be settled for this long.
     std::chrono::seconds attempt_lifetime = std::chrono::hours{1};
+
+    /// Record in the database what the mapping needs of every writer, such as its scopes, so that processes with an
+    /// older mapping are refused. Turn off for the first half of a rolling deploy.
+    bool record_duties = true;
 };
 
 struct BeginOptions {

@@ -87,6 +87,7 @@ struct TableDescription {
     std::optional<std::chrono::milliseconds> lease{};
     bool immutable = false;
     bool read_only = false;
+    std::vector<std::vector<MemberPath>> scopes{};
 };
 
 /// Adds to one table's description, from the point of view of its object or of a value embedded in it.
