@@ -47,7 +47,8 @@ void describe_table(Table& table, const CatalogTable& stored) {
     table.mark = stored.mark;
     table.is_view = stored.is_view();
     table.has_triggers = stored.has_triggers || table.is_view;  // the tables under it may have some
-    table.has_rules = stored.has_rules;
+    // A trigger that sends new rows on to the inheritors leaves the statement as blind as a rule does.
+    table.has_rules = stored.has_rules || (stored.inheritors == Inheritors::partitions && stored.decides_inserts);
     table.row_security = stored.row_security;
     table.decides_inserts = stored.decides_inserts;
     table.only = stored.inheritors == Inheritors::others;

@@ -35,6 +35,19 @@ TEST_CASE("inheritors that each have a CHECK are partitions") {
     site.refusal<Conflict>([](BusinessTransaction& tx) { tx.add(Item{1, "again"}); });
 }
 
+TEST_CASE("a trigger may send a new row on to such a partition, but may not lose it") {
+    const Site site{
+        "CREATE TABLE items (id bigserial PRIMARY KEY, value text);"
+        "CREATE TABLE low (CHECK (id < 100)) INHERITS (items);" +
+            trigger("BEFORE INSERT ON items",
+                    "INSERT INTO low SELECT new.id, upper(new.value) WHERE new.id < 100; RETURN NULL;"),
+        pair_model()};
+    CHECK(shown<Item>(site.store([](BusinessTransaction& tx) { tx.add(Item{.value = "a"}); }), 1).value == "A");
+    site.store([](BusinessTransaction& tx) { tx.edit<Item>(1).value = "b"; });
+    site.refusal<DatabaseError>([](BusinessTransaction& tx) { tx.add(Item{100}); });
+    CHECK(site.raw.rows("TABLE low") == Texts{"1|b"});
+}
+
 std::string by_time(const std::string& table, const std::string& columns, const std::string& key = "id, at") {
     return "CREATE TABLE " + table + " (" + columns + ", value text, at timestamptz DEFAULT clock_timestamp(), " +
            "PRIMARY KEY (" + key + ")) PARTITION BY RANGE (at); CREATE TABLE " + table + "_all PARTITION OF " + table +
