@@ -8,7 +8,7 @@ namespace {
 
 bool try_next_spare(const RowWrite& write, Spare& spare) {
     const bool nullable = write.table->columns[write.assignments->front().column].catalog.nullable;
-    if (spare == (nullable ? Spare::null : Spare::negative)) {
+    if (spare == (nullable ? Spare::null : Spare::next_above)) {
         return false;
     }
     spare = static_cast<Spare>(static_cast<int>(spare) + 1);

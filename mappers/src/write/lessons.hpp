@@ -14,9 +14,9 @@ namespace holdfast::detail {
 /// Where a child waits while its siblings are reordered, in the order of trying.
 enum class Spare {
     each_above,  ///< Above the last position, with a place for each, so that all can move at once.
-    zero,
+    each_below,  ///< The same below zero.
+    zero,        ///< The rest serve one at a time.
     next_above,
-    negative,
     null,
 };
 

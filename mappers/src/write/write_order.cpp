@@ -234,7 +234,7 @@ private:
             return false;
         }
         if (const std::optional<Edge> broken = broken_by([this](const Edge& edge) { return detour(edge); })) {
-            return broken->need == Need::vacancy && spare_for(*writes_[broken->earlier].table) == Spare::each_above;
+            return broken->need == Need::vacancy && spare_for(*writes_[broken->earlier].table) <= Spare::each_below;
         }
         // Rows that swap a plain unique value cannot be ordered at all; the server's error will name the constraint.
         if (broken_by([](const Edge& edge) { return edge.need == Need::vacancy; })) {
@@ -315,12 +315,12 @@ private:
                 last = std::max(last, write.siblings) + 1;
                 return std::to_string(last);
             }
+            case Spare::each_below:
+                return '-' + std::to_string(++last_spares_[write.table]);
             case Spare::zero:
                 return "0";
             case Spare::next_above:
                 return std::to_string(write.siblings + 1);
-            case Spare::negative:
-                return "-1";
             case Spare::null:
                 break;
         }

@@ -188,7 +188,7 @@ TEST_CASE("children are reordered with whichever spare position the table allows
 }
 
 TEST_CASE("a long list is reversed in a few statements") {
-    for (const char* mode : {"", " DEFERRABLE"}) {
+    for (const char* mode : {"", " DEFERRABLE", ", ADD CHECK (place <= 1000)"}) {
         Yard yard = routes("int", 1000, "ALTER TABLE stops ADD UNIQUE (route, place)" + std::string{mode} + R"(;
             CREATE SEQUENCE updates;
             CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM nextval(''updates''); RETURN NULL; END';
