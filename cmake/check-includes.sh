@@ -9,7 +9,7 @@ declare -A order=(
     [migrations]="runner history sql files"
     [mappers]="tools query write sql rows model"
     [offline_locks]="schema"
-    [unitofwork]="commit merge counters drafts receipts loading guard locks replica tracking"
+    [unitofwork]="commit hooks merge counters drafts receipts loading guard locks replica tracking"
 )
 
 status=0

@@ -13,6 +13,11 @@ Conflict::Conflict(const std::string& message, std::vector<Stale> stale)
     : Error{message, stale.empty() ? ErrorFacts{} : ErrorFacts{.table = stale.front().table, .key = stale.front().key}},
       stale_{std::make_shared<const std::vector<Stale>>(std::move(stale))} {}
 
+RuleViolation::RuleViolation(const std::string& message, std::vector<BrokenRule> broken)
+    : Error{message,
+            broken.empty() ? ErrorFacts{} : ErrorFacts{.table = broken.front().table, .key = broken.front().key}},
+      broken_{std::make_shared<const std::vector<BrokenRule>>(std::move(broken))} {}
+
 LockDenied::LockDenied(const std::string& message, Reason reason, std::vector<Lock> holders)
     : Error{message}, reason_{reason}, holders_{std::make_shared<const std::vector<Lock>>(std::move(holders))} {}
 

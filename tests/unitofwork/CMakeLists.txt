@@ -5,6 +5,7 @@ holdfast_add_misuse_tests(unitofwork SOURCE misuse/transactions.cpp LINK holdfas
 add_subdirectory(corners)
 add_subdirectory(waiting)
 add_subdirectory(guard)
+add_subdirectory(rules)
 add_subdirectory(loading)
 add_subdirectory(schemas)
 add_subdirectory(writes)

@@ -3,14 +3,15 @@
 #include "commit/commit.hpp"
 #include "counters/adjustments.hpp"
 #include "drafts/suspension.hpp"
+#include "hooks/before_commit.hpp"
 #include "loading/explicit_locks.hpp"
 #include "loading/loading.hpp"
 #include "locks/locking.hpp"
 #include "merge/rebase.hpp"
 #include "query/queries.hpp"
 #include "rows/objects.hpp"
-#include "tracking/differences.hpp"
 #include "tracking/etags.hpp"
+#include "tracking/rules.hpp"
 
 #include <holdfast/orm/detail/limits.hpp>
 
@@ -197,6 +198,7 @@ void BusinessTransaction::adjust(const std::type_info& type, const Key& key, det
     if (column.role != detail::Role::counter) {
         throw_misuse("adjust", table, fmt::format("{} is not mapped with counter().", column.name));
     }
+    detail::require_adjustable(table, column);
     const Decimal& difference = adjustment.difference;
     if (!difference.is_finite() || (column.kind == detail::Kind::integer && difference != difference.round(0))) {
         throw ValueError{
@@ -219,7 +221,8 @@ void BusinessTransaction::assign_number(const std::type_info& type, const void* 
     if (!entry.present() || entry.use() != Use::edit) {
         throw_misuse("number a row of", table, "it is not added or opened with edit().");
     }
-    if (column.kind != detail::Kind::integer || column.managed() || detail::contains(table.identity, index)) {
+    if (column.kind != detail::Kind::integer || column.managed() || column.derived ||
+        detail::contains(table.identity, index)) {
         throw_misuse("number a row of", table,
                      fmt::format("{} must be an ordinary integer column, and no key.", column.name));
     }
@@ -241,18 +244,13 @@ std::vector<void*> BusinessTransaction::opened(const std::type_info& type, bool 
 
 std::vector<PendingChange> BusinessTransaction::changes() & {
     open_context().fill_keys();
+    detail::derive_all(context().work);
     const detail::Changes found = detail::find_changes(context().work);
     std::vector<PendingChange> pending;
     for (const detail::Change& change : found.aggregates) {
-        if (!change.stores_anything()) {
-            continue;
-        }
-        const Entry& entry = *change.entry;
-        PendingChange& one =
-            pending.emplace_back(PendingChange{change.action(), entry.table->name, entry.key, {}, entry.adjustments});
-        if (change.written) {
-            const std::optional<detail::Record> mine = entry.edited();
-            one.differences = detail::differences(*entry.table, entry.base(), mine ? &*mine : nullptr, entry.base());
+        if (change.stores_anything()) {
+            const std::optional<detail::Record> mine = change.entry->edited();
+            pending.push_back(change.report(mine ? &*mine : nullptr));
         }
     }
     return pending;
@@ -305,19 +303,23 @@ void BusinessTransaction::validate() & {
 }
 
 void BusinessTransaction::commit() & {
-    detail::commit(open_context());
+    detail::require_outside_hook(context(), "commit");
+    detail::commit(open_context(), *this);
 }
 
 std::string BusinessTransaction::suspend(const std::string& title) & {
+    detail::require_outside_hook(context(), "suspend");
     detail::suspend(open_context(), title);
     return context().work.draft_id;
 }
 
 void BusinessTransaction::abandon() & {
+    detail::require_outside_hook(context(), "abandon");
     detail::abandon(open_context());
 }
 
 std::vector<Clash> BusinessTransaction::rebase() & {
+    detail::require_outside_hook(context(), "rebase");
     detail::rebase(open_context());
     return clashes();
 }
@@ -327,10 +329,12 @@ std::vector<Clash> BusinessTransaction::clashes() const& {
 }
 
 void BusinessTransaction::resolve(const std::string& clash, Resolution resolution) & {
+    detail::require_outside_hook(context(), "resolve a clash");
     detail::close_clash(open_context(), clash, resolution);
 }
 
 void BusinessTransaction::accept(const std::string& clash) & {
+    detail::require_outside_hook(context(), "accept a clash");
     detail::close_clash(open_context(), clash, std::nullopt);
 }
 

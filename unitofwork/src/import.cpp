@@ -6,6 +6,7 @@
 #include "model/duties.hpp"
 #include "model/marks.hpp"
 #include "rows/objects.hpp"
+#include "rows/rules.hpp"
 #include "sql/checks.hpp"
 #include "sql/tuples.hpp"
 #include "write/copy.hpp"
@@ -71,9 +72,13 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
     schema.keys().fill(roots, source_within(transaction), drawn);
     std::deque<Record> records;
     WriteFinder inserts{user};
-    for (const void* object : objects) {
+    std::vector<BrokenRule> broken;
+    for (void* object : objects) {
+        derive(table, object);
         inserts.add(table, nullptr, &records.emplace_back(extract(table, object, nullptr)));
+        find_broken_rules(table, object, records.back(), broken);
     }
+    throw_if_broken(std::move(broken));
     require_unlocked(transaction, table, records, count_fresh_keys(table, drawn) >= objects.size(), user);
     try {
         copy_rows(transaction, table, std::move(inserts).finish());

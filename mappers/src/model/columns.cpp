@@ -169,6 +169,10 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
     if (const std::string_view need = unmet_need(table, column); !need.empty()) {
         mismatch(need);
     }
+    if (column.derived && (column.computed || column.role != Role::data || contains(table.description->key, index) ||
+                           contains(table.link(), index))) {
+        mismatch("a derived column is an ordinary one: no key, and not set by Holdfast or the database");
+    }
     if (contains(table.description->key, index) || contains(table.link(), index)) {
         if (!has_one_spelling(column.catalog)) {
             mismatch("it cannot be a key, since equal values of it can be spelled differently");

@@ -57,6 +57,27 @@ void Describer::refer(const std::type_info& target, std::initializer_list<Member
     }
 }
 
+void Describer::rule(std::string_view message, std::function<bool(const void*)> holds) {
+    table_->rules.push_back({place_, std::string{message}, std::move(holds)});
+}
+
+void Describer::derive(std::string_view column, std::function<void(void*)> assign) {
+    const std::size_t index = this->column(column, Role::data);
+    table_->columns[index].derived = true;
+    table_->derivations.push_back({place_, index, std::move(assign)});
+}
+
+void Describer::keep_outside_rules(Member counter) {
+    for (ColumnDescription& column : table_->columns) {
+        if (column.role == Role::counter && column.bindings.front().path == path_to(counter)) {
+            column.outside_rules = true;
+            return;
+        }
+    }
+    throw UsageError{fmt::format("Cannot call rules_ignore() for this member of {}. Map it with counter() first.",
+                                 table_->name.str())};
+}
+
 Describer Describer::embedded(Member member, std::ptrdiff_t offset) const {
     Describer inner = *this;
     inner.place_.offset += offset;

@@ -12,7 +12,8 @@ void* shifted(void* base, std::ptrdiff_t offset) {
     return static_cast<char*>(base) + offset;
 }
 
-/// Null if the place is in a part that is absent. Constness is the caller's affair: nothing here writes.
+}  // namespace
+
 void* locate(const Table& table, const void* object, const Place& place) {
     void* base = const_cast<void*>(object);
     if (place.part) {
@@ -33,6 +34,8 @@ void* holder_of(const Table& child, const void* parent) {
 const HolderAccess& access_of(const Table& child) {
     return *child.description->collection->access;
 }
+
+namespace {
 
 template <class Cells>
 [[noreturn]] void throw_unfit(std::string_view attempt, const Table& table, const Column& column, const Cells& cell,

@@ -10,6 +10,13 @@
 
 namespace holdfast::detail {
 
+/// Null if the place is in a part that is absent. Constness is the caller's affair: nothing here writes.
+void* locate(const Table& table, const void* object, const Place& place);
+
+/// The member of `parent` that holds the rows of `child`, and how to reach into it.
+void* holder_of(const Table& child, const void* parent);
+const HolderAccess& access_of(const Table& child);
+
 /// The object's state. Where it is the same as in `base`, and in columns that users cannot set, it has `base`'s very
 /// text, so that comparing the two records finds exactly the changes. `base` is null for a new root.
 Record extract(const Table& table, const void* object, const Record* base);

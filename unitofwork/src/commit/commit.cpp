@@ -1,7 +1,10 @@
 #include "commit/commit.hpp"
 
 #include "commit/send.hpp"
+#include "hooks/after_commit.hpp"
+#include "hooks/before_commit.hpp"
 #include "rows/objects.hpp"
+#include "tracking/rules.hpp"
 
 #include <fmt/core.h>
 
@@ -13,6 +16,7 @@ namespace {
 
 Changes find_storable_changes(Context& context) {
     context.fill_keys();
+    derive_all(context.work);
     try {
         return find_changes(context.work);
     } catch (const ValueError& error) {
@@ -30,8 +34,11 @@ Changes changes_to_commit(Context& context) {
             throw UsageError{
                 fmt::format("Cannot commit while {} clashes are open. Resolve or accept each of clashes().", open)};
         }
-        return find_storable_changes(context);
-    } catch (const Error&) {
+        Changes changes = find_storable_changes(context);
+        require_rules(changes);
+        require_reportable(context, changes);
+        return changes;
+    } catch (const std::exception&) {
         // The error says that nothing is stored, which a sending in doubt must not belie.
         if (const std::optional<StoredReceipt> stored = settle(context)) {
             throw_already_committed(*stored, false);
@@ -96,9 +103,7 @@ void run_after_commit(const std::vector<std::function<void()>>& actions) {
     }
 }
 
-}  // namespace
-
-void commit(Context& context) {
+void commit_work(Context& context, BusinessTransaction& transaction) {
     Changes changes = changes_to_commit(context);
     const bool own_snapshot = context.within == nullptr || context.within->isolation() > Isolation::read_committed;
     if (stored_after_all(context, changes)) {
@@ -114,13 +119,28 @@ void commit(Context& context) {
     }
     context.phase = Phase::committed;
     context.work.locks.clear();
-    context.after_commit.insert(context.after_commit.begin(), [&] { show_committed_state(context.work, changes); });
+    std::vector<PendingChange> stored;
+    context.after_commit.insert(
+        context.after_commit.begin(),
+        {[&] { stored = report_stored(context, changes); }, [&] { show_committed_state(context.work, changes); },
+         [&] { stored.empty() ? void() : context.core->options.after_commit(transaction, stored); }});
     run_after_commit(std::exchange(context.after_commit, {}));
+}
+
+}  // namespace
+
+void commit(Context& context, BusinessTransaction& transaction) {
+    if (context.core->options.before_commit) {
+        commit_with_hook(context, transaction, [&] { commit_work(context, transaction); });
+    } else {
+        commit_work(context, transaction);
+    }
 }
 
 void validate(Context& context) {
     Changes changes = find_storable_changes(context);
     throw_if_committed(settle(context), context.work, changes);
+    require_rules(changes);
     check(context, changes, proof_for(context));
 }
 

@@ -4,7 +4,7 @@
 
 namespace holdfast::detail {
 
-void commit(Context& context);
+void commit(Context& context, BusinessTransaction& transaction);
 void validate(Context& context);
 
 }  // namespace holdfast::detail

@@ -85,7 +85,7 @@ Record merge(const Table& table, const Record& base, const Record& mine, const R
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
         const Column& column = table.columns[index];
         const bool disputed = disputes.has(table, key, column.name);
-        if (column.managed() || (mine.values[index] == base.values[index] && !disputed)) {
+        if (column.managed() || column.derived || (mine.values[index] == base.values[index] && !disputed)) {
             continue;
         }
         merged.values[index] = mine.values[index];

@@ -7,6 +7,7 @@
 #include "receipts/at_most_once.hpp"
 #include "tracking/clashes.hpp"
 #include "tracking/differences.hpp"
+#include "tracking/rules.hpp"
 
 #include <fmt/core.h>
 
@@ -192,6 +193,7 @@ void rebase(Context& context) {
     Work& work = context.work;
     context.fill_keys();
     require_not_stored(context);
+    derive_all(work);
     std::unordered_set<const Entry*> written;
     StoredState stored;
     {
@@ -217,6 +219,7 @@ void rebase(Context& context) {
         query.answer = *answer++;
     }
     drop_superseded(work.clashes, moot);
+    derive_all(work);
 }
 
 void close_clash(Context& context, const std::string& id, std::optional<Resolution> resolution) {

@@ -47,7 +47,7 @@ public:
         for (std::size_t index = 0; index < table.columns.size(); ++index) {
             const Column& column = table.columns[index];
             const Value& value = record.values[index];
-            if (!column.managed() &&
+            if (!column.managed() && !column.derived &&
                 (column.role != Role::counter || base == nullptr || value != base->values[index]) &&
                 !add_ordinal(ordinals[index], value)) {
                 add(column.kind == Kind::text || column.kind == Kind::integer ? value : respell(column, value));
@@ -110,6 +110,9 @@ private:
 }  // namespace
 
 std::string content_digest(const Work& work, const Changes& changes) {
+    if (work.asked_digest) {
+        return *work.asked_digest;
+    }
     ContentWriter content{work.drawn};
     for (const Change& change : changes.aggregates) {
         const Entry& entry = *change.entry;

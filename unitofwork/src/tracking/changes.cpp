@@ -1,5 +1,7 @@
 #include "tracking/changes.hpp"
 
+#include "tracking/differences.hpp"
+
 #include <algorithm>
 #include <map>
 
@@ -55,6 +57,13 @@ Written::Action Change::action() const {
                                                    : Written::Action::changed;
 }
 
+PendingChange Change::report(const Record* state) const {
+    const Table& table = *entry->table;
+    return {action(), table.name, entry->key,
+            written ? differences(table, entry->base(), state, entry->base()) : std::vector<Difference>{},
+            entry->adjustments};
+}
+
 Record* Change::committed_record() {
     if (!after && entry->present()) {
         after = *entry->base();
@@ -80,7 +89,7 @@ Changes find_changes(Work& work) {
     Changes changes;
     changes.aggregates.reserve(work.entries.size());
     for (Entry& entry : work.entries) {
-        if (entry.use() == Use::edit || !entry.adjustments.empty()) {
+        if (entry.may_change()) {
             changes.aggregates.push_back({&entry, entry.edited()});
         }
     }

@@ -24,6 +24,9 @@ struct Change {
     bool stores_anything() const { return written || !entry->adjustments.empty(); }
     Written::Action action() const;
 
+    /// As users see it, with the differences from the entry's base to `state`.
+    PendingChange report(const Record* state) const;
+
     /// The record that is to become the loaded state; null if the user has no object for it.
     Record* committed_record();
 };

@@ -14,6 +14,7 @@
 
 namespace holdfast::detail {
 
+class Checkpoint;
 class Concessions;
 class Replica;
 
@@ -38,6 +39,7 @@ struct Doubt {
     std::chrono::system_clock::time_point sent_at;
     std::string digest;
     std::vector<Written> written;
+    std::shared_ptr<const Checkpoint> amended{};  ///< The work as `before_commit` had left it.
 };
 
 /// One business transaction in this process.
@@ -56,6 +58,7 @@ struct Context {
     std::vector<std::function<void()>> after_commit{};
     pid_t process = this_process();
     std::map<const Entry*, std::shared_ptr<Concessions>> concessions{};  ///< Since the last rebase.
+    bool in_before_commit = false;
 
     Executor& executor() const { return *source.executor; }
 

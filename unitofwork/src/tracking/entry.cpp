@@ -1,6 +1,7 @@
 #include "tracking/entry.hpp"
 
 #include "rows/objects.hpp"
+#include "rows/rules.hpp"
 
 #include <algorithm>
 
@@ -41,7 +42,9 @@ Reliance Entry::reliance(const Record* mine) const {
     const auto is_counter = [&](std::size_t column) { return table->columns[column].role == Role::counter; };
     std::erase_if(columns, [&](std::size_t column) {
         const bool changed = mine != nullptr && mine->values[column] != base_->values[column];
-        return !whole_ && !contains(named_, column) && (use() != Use::edit || (is_counter(column) && !changed));
+        return !whole_ && !contains(named_, column) &&
+               (use() != Use::edit ||
+                (is_counter(column) && !changed && !rules_may_read(*table, table->columns[column])));
     });
     const std::optional<ETag>& tag =
         stale_etag || std::ranges::none_of(columns, is_counter) ? stale_etag : counters_etag;
@@ -107,7 +110,7 @@ void Entry::remove() {
 void Entry::show(const Record& record) {
     Object trial = table->description->create();
     populate(*table, record, trial.get());
-    if (object_) {
+    if (object_ != nullptr) {
         populate(*table, record, object());
     } else {
         keep(std::move(trial));
@@ -173,11 +176,12 @@ void Entry::restore(const Flags& flags, std::optional<Record> base, Object objec
     keep(std::move(object));
 }
 
-void Entry::keep(Object object) {
-    if (object_) {
-        former_objects_.push_back(std::move(object_));
+void* KeptObjects::keep(Object object) {
+    if (latest_) {
+        former_.push_back(std::move(latest_));
     }
-    object_ = std::move(object);
+    latest_ = std::move(object);
+    return latest_.get();
 }
 
 Value version_of(const Table& table, const Record& record) {

@@ -29,7 +29,23 @@ struct Reliance {
     bool any() const { return absence || presence; }
 };
 
+/// Keeps alive every object that an entry has had. It is left out when entries are copied or assigned.
+class KeptObjects {
+public:
+    KeptObjects() = default;
+    KeptObjects(const KeptObjects& /*other*/) {}
+    KeptObjects& operator=(const KeptObjects& /*other*/) { return *this; }  // NOLINT(cert-oop54-cpp)
+    ~KeptObjects() = default;
+
+    void* keep(Object object);
+
+private:
+    Object latest_{nullptr, nullptr};
+    std::vector<Object> former_;
+};
+
 /// All that a business transaction knows of one aggregate. Its state changes only by the transitions below.
+/// A copy records that state, to be assigned back; the objects stay with the original.
 class Entry {
 public:
     enum class State {
@@ -65,6 +81,9 @@ public:
         return state_ < State::read ? Use::none : state_ == State::read ? Use::read : Use::edit;
     }
 
+    /// Whether a commit has to look for changes to it.
+    bool may_change() const noexcept { return use() == Use::edit || !adjustments.empty(); }
+
     /// Whether it was once found missing. The transaction relies on that, whatever it has seen since.
     bool missed() const noexcept { return missed_; }
 
@@ -84,7 +103,7 @@ public:
     std::size_t loaded_after_grants() const noexcept { return loaded_after_grants_; }
 
     /// It lives as long as the entry, also after a removal, since the user may hold it.
-    void* object() const noexcept { return object_.get(); }
+    void* object() const noexcept { return object_; }
 
     /// The object's state; empty unless it is present and open for editing.
     std::optional<Record> edited() const;
@@ -131,7 +150,7 @@ public:
     bool key_is_drawn = false;          ///< By this process, so nobody can have locked its name.
 
 private:
-    void keep(Object object);
+    void keep(Object object) { object_ = objects_.keep(std::move(object)); }
     State without_row() const noexcept { return missed_ ? State::missing : State::unseen; }
 
     State state_ = State::unseen;
@@ -142,8 +161,8 @@ private:
     std::optional<Record> base_;
     std::size_t loaded_after_grants_ = 0;
     Value former_version_;
-    Object object_{nullptr, nullptr};
-    std::vector<Object> former_objects_;
+    void* object_ = nullptr;
+    KeptObjects objects_;
 };
 
 /// The value of the root's version column, if it has one.

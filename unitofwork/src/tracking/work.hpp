@@ -37,6 +37,7 @@ struct LockClaim {
 /// By resource.
 using LockClaims = std::map<std::string, LockClaim>;
 
+/// What is added here and can be changed by `before_commit` needs a line in `hooks/checkpoint.cpp`.
 class Work {
 public:
     Entry& entry(const Table& table, const std::string& key);
@@ -70,6 +71,7 @@ public:
     std::vector<Statement> statements;
     OpenClashes clashes;
     std::vector<DrawnKey> drawn;
+    std::optional<std::string> asked_digest;  ///< During a commit: of the content before `before_commit` added to it.
 
 private:
     /// A table's index, and a key.

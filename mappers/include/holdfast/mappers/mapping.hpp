@@ -3,6 +3,7 @@
 #include <holdfast/mappers/detail/description.hpp>
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -45,6 +46,36 @@ public:
     template <class M, class Owner>
     Mapping& counter(M Owner::*member, std::string_view column) {
         return bind(member, column, detail::Role::counter);
+    }
+
+    /// A column whose member is set to `compute(object)` before each commit, and so never clashes in a merge.
+    /// Children's are computed first, and then the object's own, in the order of these calls. It must depend on the
+    /// object alone.
+    template <class M, class Owner, class Compute>
+    Mapping& derived(M Owner::*member, std::string_view column, Compute compute) {
+        bind(member, column, detail::Role::data);
+        describer_.derive(column, [member, compute = std::move(compute)](void* object) {
+            static_cast<T*>(object)->*member = std::invoke(compute, *static_cast<const T*>(object));
+        });
+        return *this;
+    }
+
+    /// `holds(object)` must be true whenever its aggregate is added or changed, or `RuleViolation` lists `message`.
+    /// It must depend on the object alone. Any thread may call it.
+    template <class Predicate>
+    Mapping& rule(std::string_view message, Predicate holds) {
+        describer_.rule(message, [holds = std::move(holds)](const void* object) {
+            return static_cast<bool>(std::invoke(holds, *static_cast<const T*>(object)));
+        });
+        return *this;
+    }
+
+    /// Promises that no rule and no derived field reads this counter. Where a root has either, `adjust` refuses without
+    /// that promise, since it never sees the value that it stores.
+    template <class M, class Owner>
+    Mapping& rules_ignore(M Owner::*counter) {
+        describer_.keep_outside_rules(detail::member_of(counter));
+        return *this;
     }
 
     /// A root's integer or timestamp column that moves with each change to the aggregate.

@@ -92,6 +92,17 @@ private:
     std::shared_ptr<const std::vector<Stale>> stale_;
 };
 
+/// The work breaks rules that the mapping declares. Nothing was stored, and the edits are still there.
+class RuleViolation : public Error {
+public:
+    RuleViolation(const std::string& message, std::vector<BrokenRule> broken);
+
+    const std::vector<BrokenRule>& broken() const noexcept { return *broken_; }
+
+private:
+    std::shared_ptr<const std::vector<BrokenRule>> broken_;
+};
+
 /// An offline lock could not be had, or stands in the way of a write. No lock was taken and nothing was stored.
 class LockDenied : public Error {
 public:

@@ -21,6 +21,9 @@ struct Difference {
     Value base{};          ///< As it was loaded.
     Value mine{};
     Value theirs{};  ///< As it is stored now.
+
+    /// For a whole row: each of its columns, and then each row below it. A side that lacks the row is empty in all.
+    std::vector<Difference> parts{};
 };
 
 /// One thing that a business transaction relied on and that is no longer true.
@@ -62,6 +65,15 @@ struct LostLock {
     std::string resource{};
     std::optional<std::string> broken_by{};  ///< Who broke it; empty if it lapsed or was released.
     std::vector<Lock> holders{};             ///< Who has it now.
+};
+
+/// A rule of the mapping that one row does not meet.
+struct BrokenRule {
+    std::string message{};
+    std::string table{};  ///< With `key`, the root or the child that the rule is declared on.
+    std::string key{};
+    std::string root_table{};  ///< With `root_key`, its aggregate.
+    std::string root_key{};
 };
 
 /// One aggregate that a commit wrote.

@@ -171,7 +171,7 @@ public:
         return Rows<T>{opened(typeid(T), false)};
     }
 
-    /// What a commit would write now. Gives new children their keys.
+    /// What a commit would write now. Gives new children their keys, and computes derived fields.
     std::vector<PendingChange> changes() &;
 
     // Offline locks, besides those that the mapping declares.
@@ -217,11 +217,13 @@ public:
 
     // Ending.
 
-    /// Throws what `commit` would for stale data, a lost lock or an earlier commit, but writes and locks nothing.
+    /// Throws what `commit` would for stale data, a broken rule, a lost lock or an earlier commit, but writes and locks
+    /// nothing. It does not run `DatabaseOptions::before_commit`.
     void validate() &;
 
     /// Stores everything or nothing, in one round trip. Throws `Conflict`, `LockDenied`, `LockLost`,
-    /// `ConstraintViolation`, `AlreadyCommitted`, `Unavailable` or `CommitInDoubt`; after any it can be called again.
+    /// `RuleViolation`, `ConstraintViolation`, `AlreadyCommitted`, `Unavailable` or `CommitInDoubt`; after any it can
+    /// be called again.
     void commit() &;
 
     /// Stores the work as a draft, and returns its id, which is the same each time. An empty `title` keeps the last.
@@ -235,7 +237,7 @@ public:
     // After a conflict.
 
     /// Moves the work onto what is stored now, by a three-way merge, and returns `clashes()`. Roots stay where they
-    /// are, but the children of a changed aggregate are made anew. Check your rules again afterwards.
+    /// are, but the children of a changed aggregate are made anew. The commit checks the mapping's rules again.
     std::vector<Clash> rebase() &;
 
     /// What still has to be resolved or accepted before the commit.

@@ -2,12 +2,17 @@
 
 #include <holdfast/offline_locks/policy.hpp>
 #include <holdfast/orm/system_transaction.hpp>
+#include <holdfast/unitofwork/changes.hpp>
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <string>
+#include <vector>
 
 namespace holdfast {
+
+class BusinessTransaction;
 
 /// A streaming replica for the reads that are made through the `Database`. Business transactions never use it.
 struct ReplicaOptions {
@@ -37,6 +42,14 @@ struct DatabaseOptions {
     /// Record in the database what the mapping needs of every writer, such as its scopes, so that processes with an
     /// older mapping are refused. Turn off for the first half of a rolling deploy.
     bool record_duties = true;
+
+    /// Runs at the start of each call of `commit`, before derived fields and rules. It may read and change more through
+    /// the transaction, but not end or rebase it. If the commit fails, all that it did there is undone.
+    std::function<void(BusinessTransaction&)> before_commit{};
+
+    /// Runs once after each confirmed commit that changed an aggregate, with what was stored, and before the
+    /// transaction's own actions. A transaction `within` another cannot tell, and so refuses to change any.
+    std::function<void(BusinessTransaction&, const std::vector<PendingChange>&)> after_commit{};
 };
 
 struct BeginOptions {

@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -54,6 +55,21 @@ struct ColumnDescription {
     Role role = Role::data;
     std::vector<Binding>
         bindings{};  ///< None for a column with no member; several only among a variant's alternatives.
+    bool derived = false;
+    bool outside_rules = false;  ///< A counter that no rule and no derived field reads.
+};
+
+/// The user's functions get the value at `place`, unless that is absent.
+struct Rule {
+    Place place;
+    std::string message;
+    std::function<bool(const void*)> holds;
+};
+
+struct Derivation {
+    Place place;
+    std::size_t column;
+    std::function<void(void*)> assign;
 };
 
 struct ReferenceDescription {
@@ -78,6 +94,8 @@ struct TableDescription {
     std::vector<Part> parts{};
     std::vector<ReferenceDescription> references{};
     std::list<TableDescription> children{};
+    std::vector<Rule> rules{};
+    std::vector<Derivation> derivations{};
 
     std::optional<Collection> collection{};  ///< These two are for a child.
     std::vector<std::size_t> link{};
@@ -99,6 +117,9 @@ public:
     void bind_key(Member member, std::ptrdiff_t offset, const ValueAccess& access, std::string_view column);
     std::size_t column(std::string_view name, Role role);
     void refer(const std::type_info& target, std::initializer_list<Member> members, bool locks);
+    void rule(std::string_view message, std::function<bool(const void*)> holds);
+    void derive(std::string_view column, std::function<void(void*)> assign);
+    void keep_outside_rules(Member counter);
     Describer embedded(Member member, std::ptrdiff_t offset) const;
     Describer part(Member member, std::ptrdiff_t offset, const HolderAccess& access);
     Describer alternative(Member member, std::ptrdiff_t offset, const HolderAccess& access, std::string_view column,

@@ -1,0 +1,3 @@
+holdfast_add_tests(rules LINK holdfast::holdfast)
+target_sources(test_rules PRIVATE ../shop.cpp)
+target_include_directories(test_rules PRIVATE ..)
