@@ -117,6 +117,26 @@ QueryDescription from_query(const Node& node) {
             {named_in<Function>(yields.at(0), function_names), {}, yields.at(1), yields.at(2)}};
 }
 
+/// Earlier releases neither write nor read the seventh element.
+Node difference_node(const Difference& one) {
+    Node node = values_node({one.table, one.key, one.column, one.base, one.mine, one.theirs});
+    if (!one.parts.empty()) {
+        node.push_back(list_node(one.parts, difference_node));
+    }
+    return node;
+}
+
+Difference from_difference(const Node& one) {
+    constexpr std::size_t parts = 6;
+    return {one.at(0),
+            one.at(1),
+            one.at(2),
+            from_text(one.at(3)),
+            from_text(one.at(4)),
+            from_text(one.at(5)),
+            one.size() > parts ? from_list(one.at(parts), from_difference) : std::vector<Difference>{}};
+}
+
 Node clash_node(const Clash& clash) {
     return {{"id", clash.id},
             {"kind", name_of(clash.kind, clash_names)},
@@ -124,9 +144,7 @@ Node clash_node(const Clash& clash) {
             {"key", clash.key},
             {"by", text_node(clash.changed_by)},
             {"at", text_node(clash.changed_at)},
-            {"differences", list_node(clash.differences, [](const Difference& one) {
-                 return values_node({one.table, one.key, one.column, one.base, one.mine, one.theirs});
-             })}};
+            {"differences", list_node(clash.differences, difference_node)}};
 }
 
 Clash from_clash(const Node& node) {
@@ -136,10 +154,7 @@ Clash from_clash(const Node& node) {
             node.at("key"),
             from_text(node.at("by")),
             from_text<std::optional<Timestamp>>(node.at("at")),
-            from_list(node.at("differences"), [](const Node& one) {
-                return Difference{one.at(0),           one.at(1), one.at(2), from_text(one.at(3)), from_text(one.at(4)),
-                                  from_text(one.at(5))};
-            })};
+            from_list(node.at("differences"), from_difference)};
 }
 
 Node lock_node(const LockClaims::value_type& lock) {

@@ -127,18 +127,19 @@ void give_way(Context& context, const Clash& clash) {
 }
 
 /// Makes `later` tell the whole story since the base of `earlier`, which is on the same subject.
-void extend_back(Clash& later, const Clash& earlier) {
+void extend_back(std::vector<Difference>& later, const std::vector<Difference>& earlier, bool mine_is_newer) {
     std::map<std::array<std::string, 3>, std::size_t> places;
-    for (const Difference& difference : later.differences) {
+    for (const Difference& difference : later) {
         places.emplace(place_of(difference), places.size());
     }
-    for (const Difference& difference : earlier.differences) {
+    for (const Difference& difference : earlier) {
         if (const auto found = places.find(place_of(difference)); found == places.end()) {
-            later.differences.push_back(difference);
+            later.push_back(difference);
         } else {
-            Difference& own = later.differences[found->second];
+            Difference& own = later[found->second];
             own.base = difference.base;
-            own.mine = later.needs_choice() ? own.mine : difference.mine;
+            own.mine = mine_is_newer ? own.mine : difference.mine;
+            extend_back(own.parts, difference.parts, mine_is_newer);
         }
     }
 }
@@ -151,7 +152,7 @@ void drop_superseded(OpenClashes& clashes, const std::unordered_set<std::string>
         if (const auto [found, is_new] = subjects.emplace(subject_of(clash), latest.size()); is_new) {
             latest.push_back(std::move(clash));
         } else {
-            extend_back(clash, latest[found->second]);
+            extend_back(clash.differences, latest[found->second].differences, clash.needs_choice());
             latest[found->second] = std::move(clash);
         }
     }

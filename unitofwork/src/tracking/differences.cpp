@@ -28,6 +28,27 @@ Value row_text(const Table& table, const Record* row) {
     return text;
 }
 
+std::vector<Difference> parts_of_row(const Table& table, const std::string& key, const Sides& row) {
+    std::vector<Difference> parts;
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+        const Column& column = table.columns[index];
+        const auto value = [&](const Record* side) {
+            return side != nullptr ? respell(column, side->values[index]) : std::nullopt;
+        };
+        if (!column.bindings.empty() || column.role == Role::discriminator) {
+            parts.push_back({table.name, key, column.name, value(row.base), value(row.mine), value(row.theirs)});
+        }
+    }
+    for (std::size_t index = 0; index < table.children.size(); ++index) {
+        const Table& child = *table.children[index];
+        for (const Sides& below : match_children(child, children_of(row.base, index), children_of(row.mine, index),
+                                                 children_of(row.theirs, index))) {
+            parts.push_back(row_difference(child, below.base, below.mine, below.theirs));
+        }
+    }
+    return parts;
+}
+
 std::vector<std::string> keys_of(const Table& table, const std::vector<Record>& rows) {
     std::vector<std::string> keys;
     keys.reserve(rows.size());
@@ -44,14 +65,14 @@ bool same_content(const Table& table, const Record& left, const Record& right) {
 }
 
 Difference row_difference(const Table& table, const Record* base, const Record* mine, const Record* theirs) {
+    const std::string key = key_of(table, base != nullptr ? *base : mine != nullptr ? *mine : *theirs);
     return {table.name,
-            key_of(table, base != nullptr   ? *base
-                          : mine != nullptr ? *mine
-                                            : *theirs),
+            key,
             "",
             row_text(table, base),
             row_text(table, mine),
-            row_text(table, theirs)};
+            row_text(table, theirs),
+            parts_of_row(table, key, {base, mine, theirs})};
 }
 
 Difference field_difference(const Table& table, std::size_t column, const Record& base, const Record& mine,

@@ -104,6 +104,9 @@ public:
     /// Runs your own SQL, read-only. `Result::as` maps the rows to structs.
     Result query(const Statement& statement) const;
 
+    /// For Holdfast's own use.
+    const detail::LiveSchema& live_schema() const noexcept { return *schema_; }
+
 private:
     template <class T, class M, class Owner>
     Value compute(const Query<T>& query, detail::Function function, M Owner::*member) const {
