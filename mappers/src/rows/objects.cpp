@@ -304,6 +304,14 @@ void populate(const Table& table, const Record& record, void* object, Children c
     }
 }
 
+void populate_own(const Table& table, const std::vector<Value>& values, void* object) {
+    const auto cell = [&](std::size_t column) -> ValueView { return values[column]; };
+    populate_parts(table, cell, object);
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+        populate_column(table, cell, index, object, true);
+    }
+}
+
 void populate_generated(const Table& table, const Record& record, void* object) {
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
         if (const Column& column = table.columns[index];

@@ -34,6 +34,9 @@ enum class Children { in_place, afresh };
 void populate(const Table& table, const Record& record, void* object, Children children = Children::afresh,
               const std::vector<const Column*>& unknown = {});
 
+/// The same for the row's own columns alone, all of which count as unknown.
+void populate_own(const Table& table, const std::vector<Value>& values, void* object);
+
 /// The same after a commit of the object, for the members that may differ from what was sent.
 void populate_generated(const Table& table, const Record& record, void* object);
 
