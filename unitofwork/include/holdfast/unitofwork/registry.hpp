@@ -2,12 +2,19 @@
 
 #include <holdfast/unitofwork/business_transaction.hpp>
 
+#include <memory>
+
 namespace holdfast {
 
-/// The current business transaction of this thread, so that domain code need not pass it around.
+namespace detail {
+struct Scopes;
+}
+
+/// The current business transaction, so that domain code need not pass it around. Each thread has its own. Coroutines
+/// and fibers share threads, so each of their requests needs a `Slot`.
 class Registry {
 public:
-    /// Makes `transaction` current while it lives, and then the one that was before. Destroy it on the same thread.
+    /// Makes `transaction` current while it lives, and then the one that was before. Scopes end in reverse order.
     class Scope {
     public:
         explicit Scope(BusinessTransaction& transaction) noexcept;
@@ -16,11 +23,51 @@ public:
         ~Scope();
 
     private:
-        BusinessTransaction* outer_;
+        friend Registry;
+
+        std::shared_ptr<detail::Scopes> scopes_;
+        BusinessTransaction* transaction_;
+        Scope* outer_ = nullptr;
     };
 
-    /// Throws `UsageError` outside any `Scope`.
+    /// Holds the scopes of one request in place of the thread, and can move between threads with it. Copies share them.
+    class Slot {
+    public:
+        Slot();
+
+        /// Calls `resume`, during which this thread's scopes are this slot's. Start and resume the request through it.
+        template <class Resume>
+        decltype(auto) run(Resume&& resume) const {
+            const Entered entered{*this};
+            return resume();
+        }
+
+    private:
+        friend Registry;
+
+        class Entered {
+        public:
+            explicit Entered(const Slot& slot) noexcept;
+            Entered(const Entered&) = delete;
+            Entered& operator=(const Entered&) = delete;
+            ~Entered();
+
+        private:
+            std::shared_ptr<detail::Scopes> outer_;
+        };
+
+        std::shared_ptr<detail::Scopes> scopes_;
+    };
+
+    /// For the whole process: outside `Slot::run`, the slot is the one that `find` returns, from fiber-local storage
+    /// say, and never the thread's. Where it returns null there is none. It must not throw. `nullptr` undoes this.
+    static void find_slots_with(const Slot* (*find)()) noexcept;
+
+    /// Throws `UsageError` outside any `Scope`, and while scopes are open beside one that ended out of turn.
     static BusinessTransaction& current();
+
+private:
+    static std::shared_ptr<detail::Scopes> scopes();
 };
 
 }  // namespace holdfast
