@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks the given files and folders, named from the project's root, or else everything.
 # clang-tidy reads a target's sources several at a time, and sees a header through the sources that include it.
+# Version 22 is the first that skips system headers, which makes it three times as fast.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,7 +23,7 @@ while read -r unit; do
     fi
 done < <(sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build/lint/compile_commands.json | sort -u)
 if ((${#units[@]} > 0)); then
-    printf '%s\0' "${units[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build/lint 2>&1 |
+    printf '%s\0' "${units[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d' || status=1
 fi
 exit "$status"
