@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 declare -A order=(
     [orm]="driver values"
-    [migrations]="runner history sql files"
+    [migrations]="check runner history sql files"
     [mappers]="json tools query write sql rows model"
     [offline_locks]="schema"
     [unitofwork]="commit hooks merge counters drafts receipts loading guard locks replica tracking"

@@ -1,3 +1,4 @@
+#include "check_report.hpp"
 #include "commands.hpp"
 #include "output.hpp"
 
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <csignal>
 
 namespace holdfast::cli {
 namespace {
@@ -107,11 +109,15 @@ Exit migrate_new(const Arguments& arguments) {
     return Exit::success;
 }
 
+void install_own_tables(const std::string& url) {
+    Pool pool{url, {.size = 1}};
+    install_schema(pool);
+}
+
 Exit migrate_up(const Arguments& arguments) {
     const Migrator migrator = migrator_for(arguments);
     if (!arguments.has("--dry-run")) {  // first, because a migration's guard triggers use those tables
-        Pool pool{arguments.url(), {.size = 1}};
-        install_schema(pool);
+        install_own_tables(arguments.url());
     }
     return say_if_none(migrator.up(arguments.value("--to")), "Nothing to apply.");
 }
@@ -144,6 +150,26 @@ Exit migrate_validate(const Arguments& arguments) {
         print_line("The files and the history agree.");
     }
     return problems.empty() ? Exit::success : Exit::failure;
+}
+
+volatile std::sig_atomic_t was_signalled = 0;
+
+Exit migrate_check(const Arguments& arguments) {
+    // The first signal lets the check remove its scratch database. A second ends the process.
+    struct sigaction once {};
+    once.sa_handler = [](int /*signal*/) { was_signalled = 1; };
+    once.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        sigaction(signal, &once, nullptr);
+    }
+    const MigrationCheck check =
+        migrator_for(arguments).check({.to = arguments.value("--to"),
+                                       .scratch_url = arguments.value("--scratch-url").value_or(""),
+                                       .pg_dump = arguments.value("--pg-dump").value_or(""),
+                                       .prepare = install_own_tables,
+                                       .interrupted = [] { return was_signalled != 0; }});
+    print_check(check, arguments);
+    return check.passed() ? Exit::success : Exit::failure;
 }
 
 Exit migrate_baseline(const Arguments& arguments) {
@@ -194,6 +220,8 @@ Command migrate_command() {
     const Option dir{"--dir", "The folder of migrations (default: migrations)"};
     const Option dry_run = flag("--dry-run", "Check and print what would be done, and change nothing");
     const Option allow_missing = flag("--allow-missing", "Pass over applied migrations whose files are gone");
+    const Option allow_out_of_order =
+        flag("--allow-out-of-order", "Also apply files that are older than an applied one");
     const Option lock_timeout{"--lock-timeout", "Milliseconds that a statement may wait for a lock (default: 200)"};
     const Option retry_for{"--retry-for", "Seconds for which such a statement is tried again (default: 60)"};
     const Option placeholder{"--placeholder", "NAME=VALUE for ${NAME} in Flyway's files; may be repeated",
@@ -211,13 +239,24 @@ Command migrate_command() {
              {{.name = "name", .help = "What it does, in a few words", .kind = Option::Kind::list, .required = true},
               dir},
              migrate_new},
+            {"check",
+             "Rehearse the pending migrations, and fail if one would hold up or break a live application",
+             {dir,
+              placeholder,
+              {"--to", "Stop after this version"},
+              {"--scratch-url", "An empty database to rehearse in (default: a new one on the same server)"},
+              {"--pg-dump", "The pg_dump program that copies the schema"},
+              allow_out_of_order,
+              allow_missing,
+              json_option()},
+             migrate_check},
             {"up",
              "Apply the pending migrations, and install Holdfast's own tables",
              {dir,
               placeholder,
               {"--to", "Stop after this version"},
               dry_run,
-              flag("--allow-out-of-order", "Also apply files that are older than an applied one"),
+              allow_out_of_order,
               allow_missing,
               lock_timeout,
               retry_for},

@@ -67,7 +67,7 @@ void print_aligned(const Table& table) {
     }
 }
 
-void print_json(const Table& table) {
+nlohmann::ordered_json table_as_json(const Table& table) {
     auto objects = nlohmann::ordered_json::array();
     for (const std::vector<Cell>& row : table.rows) {
         nlohmann::ordered_json& object = objects.emplace_back();
@@ -75,11 +75,15 @@ void print_json(const Table& table) {
             object[table.columns.at(column)] = std::visit(CellJson{}, row[column]);
         }
     }
-    constexpr bool ascii_only = true;
-    std::cout << objects.dump(2, ' ', ascii_only, nlohmann::ordered_json::error_handler_t::replace) << '\n';
+    return objects;
 }
 
 }  // namespace
+
+void print_json(const nlohmann::ordered_json& value) {
+    constexpr bool ascii_only = true;
+    std::cout << value.dump(2, ' ', ascii_only, nlohmann::ordered_json::error_handler_t::replace) << '\n';
+}
 
 Option json_option() {
     return {.name = "--json", .help = "Print JSON instead of a table", .kind = Option::Kind::flag};
@@ -87,7 +91,7 @@ Option json_option() {
 
 void print_table(const Table& table, const Arguments& arguments) {
     if (arguments.has("--json")) {
-        print_json(table);
+        print_json(table_as_json(table));
     } else {
         print_aligned(table);
     }

@@ -2,6 +2,8 @@
 
 #include "command.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -23,6 +25,8 @@ Option json_option();
 
 /// Prints aligned columns or, with `--json`, an array that holds an object for each row.
 void print_table(const Table& table, const Arguments& arguments);
+
+void print_json(const nlohmann::ordered_json& value);
 
 /// Prints one line to standard output, at once.
 void print_line(std::string_view text);

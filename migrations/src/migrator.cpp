@@ -1,6 +1,7 @@
 #include <holdfast/migrations/migrator.hpp>
 #include <holdfast/orm/detail/limits.hpp>
 
+#include "check/check.hpp"
 #include "history/history.hpp"
 #include "history/standings.hpp"
 #include "runner/execution.hpp"
@@ -27,6 +28,15 @@ struct Amendment {
     std::function<void(Connection&)> write;
 };
 
+std::vector<Script> scripts_of(const std::vector<const Migration*>& plan, Direction direction) {
+    std::vector<Script> scripts;
+    scripts.reserve(plan.size());
+    for (const Migration* const migration : plan) {
+        scripts.push_back(script_of(*migration, direction));
+    }
+    return scripts;
+}
+
 /// One call of a `Migrator`. In a dry run it does everything but write.
 class MigratorCall {
 public:
@@ -50,11 +60,7 @@ public:
     std::vector<Standing> standings() { return standings_of(migrations_, history_.read(control_)); }
 
     Changes run(const std::vector<const Migration*>& plan, Direction direction) {
-        std::vector<Script> scripts;
-        scripts.reserve(plan.size());
-        for (const Migration* const migration : plan) {
-            scripts.push_back(script_of(*migration, direction));
-        }
+        const std::vector<Script> scripts = scripts_of(plan, direction);
         if (lock_ && !scripts.empty()) {
             history_.install(url_);
         }
@@ -228,6 +234,15 @@ std::vector<std::string> Migrator::validate() const {
         }
     }
     return problems;
+}
+
+MigrationCheck Migrator::check(const CheckOptions& options) const {
+    const auto last = options.to ? std::optional{detail::id_of_version(migrations_, *options.to, false)} : std::nullopt;
+    detail::MigratorCall call{url_, migrations_, options_};
+    const std::vector<detail::Script> scripts =
+        detail::scripts_of(detail::plan_up(call.standings(), last, options_), detail::Direction::up);
+    return scripts.empty() ? MigrationCheck{}
+                           : detail::check_scripts(scripts, {url_, call.control(), options_, options});
 }
 
 std::vector<MigrationChange> Migrator::baseline(const std::string& to) const {

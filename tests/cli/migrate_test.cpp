@@ -1,5 +1,7 @@
 #include "run_holdfast.hpp"
 
+#include <holdfast/testing/wait.hpp>
+
 #include <filesystem>
 
 namespace holdfast::testing {
@@ -110,6 +112,37 @@ TEST_CASE_FIXTURE(MigrationProject, "placeholders come from the options, else fr
     CHECK(migrate({"up", "--placeholder", "one"}).exit_code == 2);
 }
 
+TEST_CASE_FIXTURE(MigrationProject, "check exits with 1 for a finding until a comment accepts it") {
+    CHECK(output_of({"check"}) == "Nothing to check.\n");
+    db.run("CREATE TABLE t AS SELECT generate_series(1, 1000) n; ANALYZE t");
+    folder.write("1_a.sql", "SELECT FROM holdfast.locks WHERE false;\nCREATE INDEX ON t (n);");
+    const Finished found = migrate({"check"});
+    CHECK(found.exit_code == 1);
+    CHECK_CONTAINS(found.output, "1_a.sql, line 2: CREATE INDEX ON t (n)\n  public.t (about 1000 rows, ");
+    CHECK_CONTAINS(found.output, " kB): SHARE lock, scanned\n  error: ");
+    CHECK_CONTAINS(found.output, "CREATE INDEX CONCURRENTLY ON t (n);");
+
+    folder.write("1_a.sql", "-- holdfast:accept it is small\nCREATE INDEX ON t (n);");
+    CHECK(db.rows("SELECT e->>'line', e#>>'{tables,0,work}', e#>>'{tables,0,rows}', e#>>'{findings,0,level}' "
+                  "FROM json_array_elements($json$" +
+                  output_of({"check", "--json"}) + "$json$) e") == std::vector<std::string>{"2|scan|1000|accepted"});
+    CHECK(db.value<bool>("SELECT to_regnamespace('holdfast') IS NULL"));
+}
+
+TEST_CASE_FIXTURE(MigrationProject, "a check that is told to stop removes its scratch database") {
+    std::string slow;
+    for (int statement = 0; statement < 6000; ++statement) {
+        slow += "SELECT pg_sleep(0.01);";
+    }
+    folder.write("1_a.sql", slow);
+    const std::string none_left = "SELECT count(*) = 0 FROM pg_database WHERE datname LIKE 'holdfast_check%'";
+    ChildProcess check{Command{{HOLDFAST_PROGRAM, "migrate", "check", "--dir", folder.path(), "--url", db.url()}}};
+    wait_until("the scratch database", [&] { return !db.value<bool>(none_left); });
+    check.signal(SIGTERM);
+    CHECK(check.wait() == 1);
+    CHECK(db.value<bool>(none_left));
+}
+
 TEST_CASE_FIXTURE(MigrationProject, "wrong usage exits with 2, and shows no password") {
     for (const std::vector<std::string>& arguments :
          std::vector<std::vector<std::string>>{{"sideways"},
@@ -127,7 +160,7 @@ TEST_CASE_FIXTURE(MigrationProject, "wrong usage exits with 2, and shows no pass
 }
 
 TEST_CASE("every migrate subcommand has help") {
-    for (const std::string name : {"new", "up", "down", "status", "validate", "baseline", "repair"}) {
+    for (const std::string name : {"new", "check", "up", "down", "status", "validate", "baseline", "repair"}) {
         const Finished finished = run_holdfast("", {"migrate", name, "--help"});
         CHECK(finished.exit_code == 0);
         CHECK_CONTAINS(finished.output, "holdfast migrate " + name);

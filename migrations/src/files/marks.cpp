@@ -32,10 +32,6 @@ bool turns_transaction_off(std::string_view line) {
     return off;
 }
 
-bool is_listed(std::string_view word, std::string_view list) {
-    return list.find(' ' + std::string{word} + ' ') != std::string_view::npos;
-}
-
 }  // namespace
 
 Mark read_mark(std::string_view line) {
@@ -100,14 +96,14 @@ DownLikeness down_likeness(std::string_view comment) {
     int other = 0;
     for (std::string_view rest = words; !rest.empty();) {
         const std::string_view word = take_until(rest, " ");
-        if (is_listed(word, " down downs downgrade migratedown ")) {
+        if (has_words(" down downs downgrade migratedown ", word)) {
             ++down;
-        } else if (is_listed(word, " rollback undo revert ")) {
+        } else if (has_words(" rollback undo revert ", word)) {
             ++undo;
-        } else if (is_listed(
-                       word,
+        } else if (has_words(
                        " migrate migration migrations goose dbmate rambler sql script section begin start transaction "
-                       "notransaction true false ")) {
+                       "notransaction true false ",
+                       word)) {
             ++jargon;
         } else if (!word.empty()) {
             ++other;

@@ -22,6 +22,11 @@ std::string_view take_until(std::string_view& rest, std::string_view separators)
 /// The runs of letters, digits and `_` in lower case, with a space before and after each.
 std::string words_in(std::string_view text);
 
+/// Whether `words`, from `words_in`, has `phrase` as whole words.
+inline bool has_words(std::string_view words, std::string_view phrase) {
+    return words.find(' ' + std::string{phrase} + ' ') != std::string_view::npos;
+}
+
 bool is_ascii(std::string_view text);
 
 /// How many bytes the first `characters` of UTF-8 `text` take, stopping at the first that is malformed.

@@ -14,8 +14,6 @@
 namespace holdfast::detail {
 namespace {
 
-constexpr Timeouts unlimited_work{.statement = {}, .idle_in_transaction = {}};
-
 bool gave_up_on_lock(const ErrorFacts& facts) {
     return facts.sqlstate == "55P03" || facts.sqlstate == "40P01";
 }

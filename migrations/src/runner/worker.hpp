@@ -9,6 +9,8 @@
 
 namespace holdfast::detail {
 
+inline constexpr Timeouts unlimited_work{.statement = {}, .idle_in_transaction = {}};
+
 /// Runs a file's statements as psql would, but lets none of them wait long for a lock.
 class Worker {
 public:

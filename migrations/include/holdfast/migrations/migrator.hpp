@@ -1,5 +1,6 @@
 #pragma once
 
+#include <holdfast/migrations/check.hpp>
 #include <holdfast/migrations/migrations.hpp>
 #include <holdfast/orm/time.hpp>
 
@@ -89,6 +90,11 @@ public:
     /// A sentence for each migration that is changed, missing, partly applied, out of order, or pending and not
     /// supported. Only reads.
     std::vector<std::string> validate() const;
+
+    /// Rehearses what `up` would apply on an empty copy of the schema, and tells what a live application would meet.
+    /// It only reads this database, and runs no C++ step. Throws `MigrationError` where `up` would refuse to start, and
+    /// if there is no scratch database or the schema cannot be copied.
+    MigrationCheck check(const CheckOptions& options = {}) const;
 
     /// Records the migrations up to and including version `to` as applied, without running them.
     std::vector<MigrationChange> baseline(const std::string& to) const;
