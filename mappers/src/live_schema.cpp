@@ -25,10 +25,10 @@ LiveSchema::~LiveSchema() {
     delete latest_.load();
 }
 
-const LiveSchema& LiveSchema::seen_from(const Source& source) const {
+std::shared_ptr<const LiveSchema> LiveSchema::seen_from(const Source& source) const {
     const std::string path = search_path_key(source.settings);
     if (source.pool && path.empty()) {
-        return *this;
+        return itself();
     }
     // What a path finds changes when a table is made in a schema that comes earlier on it.
     constexpr std::chrono::seconds lifetime{1};
@@ -37,34 +37,42 @@ const LiveSchema& LiveSchema::seen_from(const Source& source) const {
     Others& others = others_.get();
     if (const std::lock_guard lock{others.mutex}; source.pool) {
         if (const auto known = others.by_path.find(path); known != others.by_path.end() && now < known->second.until) {
-            return *known->second.schema;
+            if (auto schema = known->second.own ? itself() : known->second.schema.lock()) {
+                return schema;
+            }
         }
     }
     const FoundTables found = find_tables(source, Schema::table_names(model_), names());
-    const LiveSchema& schema = with_tables(source, found.names);
+    std::shared_ptr<const LiveSchema> schema = with_tables(source, found.names);
     if (const std::lock_guard lock{others.mutex}; source.pool && found.settled) {
         if (others.by_path.size() >= most_paths) {
             others.by_path.clear();
         }
-        others.by_path[path] = {&schema, now + lifetime};
+        others.by_path[path] = {schema, schema.get() == this, now + lifetime};
     }
     return schema;
 }
 
-const LiveSchema& LiveSchema::with_tables(const Source& source, const std::vector<TableName>& tables) const {
+std::shared_ptr<const LiveSchema> LiveSchema::with_tables(const Source& source,
+                                                          const std::vector<TableName>& tables) const {
     const std::string key = spelled_tables(tables);
     if (key == spelled_tables(names())) {
-        return *this;
+        return itself();
     }
     Others& others = others_.get();
     std::unique_lock lock{others.mutex};
     if (const auto known = others.by_tables.find(key); known != others.by_tables.end()) {
-        return *known->second;
+        return known->second;
     }
     lock.unlock();
-    auto fresh = std::make_unique<const LiveSchema>(model_, source, tables);
+    auto fresh = std::make_shared<const LiveSchema>(model_, source, tables);
     lock.lock();
-    return *others.by_tables.try_emplace(key, std::move(fresh)).first->second;
+    // One goes at random, since the least recently used would be the very next in a round of all tenants.
+    if (constexpr std::size_t most_kept = 1000; others.by_tables.size() >= most_kept) {
+        others.by_tables.erase(std::next(others.by_tables.begin(),
+                                         static_cast<std::ptrdiff_t>(std::hash<std::string>{}(key) % most_kept)));
+    }
+    return others.by_tables.try_emplace(key, std::move(fresh)).first->second;
 }
 
 const Schema& LiveSchema::refresh(const Source& source) const {

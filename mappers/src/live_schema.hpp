@@ -24,9 +24,9 @@ public:
     LiveSchema& operator=(const LiveSchema&) = delete;
     ~LiveSchema();
 
-    /// The one for the tables that the source's search path finds, which lives as long as this. It costs a round trip
+    /// The one for the tables that the source's search path finds. It must not outlive this. It costs a round trip
     /// in an open transaction, and about one a second for each path or role in settings. Throws like `Schema`.
-    const LiveSchema& seen_from(const Source& source) const;
+    std::shared_ptr<const LiveSchema> seen_from(const Source& source) const;
 
     /// It stays valid for as long as this does, also after a newer one has taken its place.
     const Schema& current() const noexcept { return latest_.load()->schema; }
@@ -40,7 +40,10 @@ public:
 
 private:
     struct Version {
-        Version(const Model& model, Catalog read) : catalog{std::move(read)}, schema{model, catalog} {}
+        Version(const Model& model, Catalog read) : catalog{std::move(read)}, schema{model, catalog} {
+            catalog.foreign_keys =
+                decltype(catalog.foreign_keys){};  // with a schema for each tenant, there are very many
+        }
 
         Catalog catalog;
         Schema schema;
@@ -48,17 +51,19 @@ private:
     };
 
     struct Path {
-        const LiveSchema* schema;
+        std::weak_ptr<const LiveSchema> schema;
+        bool own;  ///< It finds these very tables.
         std::chrono::steady_clock::time_point until;
     };
 
     struct Others {
         std::mutex mutex;
         std::unordered_map<std::string, Path> by_path;
-        std::unordered_map<std::string, std::unique_ptr<const LiveSchema>> by_tables;
+        std::unordered_map<std::string, std::shared_ptr<const LiveSchema>> by_tables;
     };
 
-    const LiveSchema& with_tables(const Source& source, const std::vector<TableName>& tables) const;
+    std::shared_ptr<const LiveSchema> itself() const { return {std::shared_ptr<void>{}, this}; }
+    std::shared_ptr<const LiveSchema> with_tables(const Source& source, const std::vector<TableName>& tables) const;
     std::vector<TableName> names() const;
     std::unique_ptr<Version> fitting(const Catalog& catalog) const;
     std::unique_ptr<Version> fitting_part(const Version& last, const Catalog& now) const;

@@ -12,8 +12,9 @@ namespace holdfast {
 namespace {
 
 /// A reader inside a system transaction was made with the tables that this finds.
-const detail::Schema& schema_of(const detail::LiveSchema& live, const detail::Source& source) {
-    return (source.pool ? live.seen_from(source) : live).current();
+std::shared_ptr<const detail::LiveSchema> schema_of(const std::shared_ptr<const detail::LiveSchema>& live,
+                                                    const detail::Source& source) {
+    return source.pool ? live->seen_from(source) : live;
 }
 
 void pour_rows(const detail::Table& table, const Result& rows, const detail::Sink& sink) {
@@ -50,9 +51,10 @@ Result Reader::query(const Statement& statement) const {
 }
 
 bool Reader::load(const std::type_info& type, const Key& key, void* object, bool required) const {
-    const detail::Schema& schema = schema_of(*schema_, source_);
+    const auto live = schema_of(schema_, source_);
+    const detail::Schema& schema = live->current();
     const detail::Table& table = schema.root(type);
-    const std::optional<std::string> wanted = detail::key_of(table, key);
+    const std::optional<std::string> wanted = detail::key_of(table, key, source_.tenancy);
     std::optional<detail::Record> record = wanted ? schema.cache().find(source_, table, *wanted) : std::nullopt;
     if (wanted && !record) {
         const detail::Load load{table, {&*wanted, 1}};
@@ -72,8 +74,9 @@ bool Reader::load(const std::type_info& type, const Key& key, void* object, bool
 }
 
 void Reader::load(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink) const {
-    const detail::Table& table = schema_of(*schema_, source_).root(type);
-    const detail::Load load{table, detail::bind_query(table, query)};
+    const auto live = schema_of(schema_, source_);
+    const detail::Table& table = live->current().root(type);
+    const detail::Load load{table, detail::bind_query(table, query, source_.tenancy)};
     const Result result = detail::run_read(source_, load.statement());
     if (table.children.empty()) {
         pour_rows(table, result, sink);
@@ -88,7 +91,8 @@ void Reader::load(const std::type_info& type, const detail::QueryDescription& qu
 
 void Reader::stream(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink,
                     const std::function<void()>& drain) const {
-    const detail::Table& table = schema_of(*schema_, source_).root(type);
+    const auto live = schema_of(schema_, source_);
+    const detail::Table& table = live->current().root(type);
     detail::Source source = source_;
     if (source.pool) {
         source = {
@@ -101,7 +105,7 @@ void Reader::stream(const std::type_info& type, const detail::QueryDescription& 
     Statement declare{.prepare = false};
     declare.sql = fmt::format(
         "DECLARE {} NO SCROLL CURSOR FOR {}", cursor,
-        detail::select_sql(declare, table, detail::bind_query(table, query),
+        detail::select_sql(declare, table, detail::bind_query(table, query, source_.tenancy),
                            detail::column_list(table, flat ? detail::all_columns(table) : table.identity, "t")));
     detail::run_read(source, declare);
     const Statement fetch{"FETCH 1000 FROM " + cursor, {}, false};
@@ -117,10 +121,11 @@ void Reader::stream(const std::type_info& type, const detail::QueryDescription& 
 }
 
 Value Reader::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const {
-    const detail::Table& table = schema_of(*schema_, source_).root(type);
+    const auto live = schema_of(schema_, source_);
+    const detail::Table& table = live->current().root(type);
     query.yield = std::move(yield);
     Statement statement;
-    statement.sql = detail::yield_sql(statement, table, detail::bind_query(table, std::move(query)));
+    statement.sql = detail::yield_sql(statement, table, detail::bind_query(table, std::move(query), source_.tenancy));
     return detail::run_read(source_, std::move(statement)).get<Value>();
 }
 

@@ -5,6 +5,7 @@
 #include "model/duties.hpp"
 #include "model/relations.hpp"
 #include "model/shared_tables.hpp"
+#include "model/tenants.hpp"
 
 #include <fmt/format.h>
 #include <boost/core/demangle.hpp>
@@ -81,7 +82,8 @@ bool is_unique_but_for_partitions(const Table& table, const CatalogTable& catalo
 
 /// Returns whether anything makes the identity unique.
 bool resolve_identity(Table& table, const CatalogTable& catalog) {
-    const Columns& key = table.description->key;
+    const TableDescription& description = *table.description;
+    const Columns key = description.key.empty() ? Columns{} : with_tenant(description, description.key);
     const Columns linked = table.link() + without(key, table.link());
     table.identity = !key.empty() && is_unique(table, catalog, key) ? key : linked;
     if (is_unique(table, catalog, table.identity)) {
@@ -121,7 +123,16 @@ void find_computed_columns(Table& view) {
     }
 }
 
-void check_keys(Table& table, bool unique, Mismatches& mismatches) {
+/// A child with no column for the tenant can only have a parent whose key is unique across tenants.
+bool is_linked_to_one_row(const Table& child, const Catalog& catalog) {
+    const Table& parent = *child.parent;
+    const Columns lacking = without(parent.identity, child.parent_columns);
+    return child.link().size() == child.parent_columns.size() &&
+           (lacking.empty() || (without_tenant(*parent.description, lacking).empty() &&
+                                is_unique(parent, *catalog.tables[parent.index], child.parent_columns)));
+}
+
+void check_keys(Table& table, bool unique, const Catalog& catalog, Mismatches& mismatches) {
     const TableDescription& description = *table.description;
     const bool single = description.collection && description.collection->single;
     const bool needs_index = !unique && !table.root->read_only && !table.is_view;
@@ -136,10 +147,11 @@ void check_keys(Table& table, bool unique, Mismatches& mismatches) {
     }
     const Table& parent = *table.parent;
     table.parent_columns = linked_columns(description, *parent.description);
-    if (!parent.identity.empty() && (table.link().size() != table.parent_columns.size() ||
-                                     !without(parent.identity, table.parent_columns).empty())) {
-        mismatches.push_back(fmt::format("{}: it is linked by {} columns, but it takes {} to tell the rows of {} apart",
-                                         table.name, table.link().size(), parent.identity.size(), parent.name));
+    if (!parent.identity.empty() && !is_linked_to_one_row(table, catalog)) {
+        mismatches.push_back(
+            fmt::format("{}: it is linked by {} columns, but it takes {} to tell the rows of {} apart{}", table.name,
+                        table.link().size(), parent.identity.size(), parent.name,
+                        parent.description->tenant ? ", the tenant's among them" : ""));
     }
     if (table.is_view && !table.root->read_only && !table.root->is_view) {
         mismatches.push_back(
@@ -147,13 +159,19 @@ void check_keys(Table& table, bool unique, Mismatches& mismatches) {
     }
 }
 
+bool has_tenant(const Table* table) {
+    return table != nullptr && table->description->tenant;
+}
+
 void resolve_references(Table& table, const Model& model, const Schema& schema, Mismatches& mismatches) {
     for (const ReferenceDescription& description : table.description->references) {
         const std::optional<Relation> relation = find_reference(model, *table.description, description);
         if (!relation) {
             mismatches.push_back(fmt::format(
-                "{}: its reference needs {} mapped as an entity, and a mapped member for each column of its key",
-                table.name, type_name(*description.target)));
+                "{}: its reference needs {} mapped as an entity, and a mapped member for each column of its key{}",
+                table.name, type_name(*description.target),
+                has_tenant(schema.find_root(*description.target)) ? ", and a tenant's column in the table that refers"
+                                                                  : ""));
             continue;
         }
         const Table* holder = &*std::ranges::find(schema.tables(), relation->table, &Table::description);
@@ -173,6 +191,24 @@ void resolve_references(Table& table, const Model& model, const Schema& schema, 
     }
 }
 
+/// Whether a foreign key joins all the columns of the reference, the tenant's among them.
+bool is_enforced(const Reference& reference) {
+    return std::ranges::any_of(reference.table->foreign_keys, [&](const Constraint& key) {
+        return key.exact && key.target == reference.target && key.columns == reference.columns &&
+               key.target_columns == reference.target->identity;
+    });
+}
+
+void find_checked_references(std::deque<Table>& tables) {
+    for (const Table& table : tables) {
+        for (const Reference& reference : table.references) {
+            if (reference.target->description->tenant && !is_enforced(reference)) {
+                tables[reference.table->index].checked_references.push_back(reference);
+            }
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<TableName> Schema::table_names(const Model& model) {
@@ -185,6 +221,7 @@ std::vector<TableName> Schema::table_names(const Model& model) {
 
 Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
     Mismatches mismatches;
+    pass_tenants_down(model_, catalog);
     for (const TableDescription& root : model_.roots()) {
         const std::size_t index = tables_.size();
         add_tables(tables_, root, nullptr);
@@ -211,7 +248,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
         if (!stored) {
             continue;
         }
-        check_keys(table, unique[table.index], mismatches);
+        check_keys(table, unique[table.index], catalog, mismatches);
         if (!table.root->read_only && stored->auto_updatable && !stored->has_triggers) {
             find_computed_columns(table);
         }
@@ -226,6 +263,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
             resolve_references(table, model_, *this, mismatches);
         }
     }
+    check_tenants(tables_, mismatches);
     resolve_gates(tables_, catalog, mismatches);
     resolve_duties(tables_, catalog, mismatches);
     if (!mismatches.empty()) {
@@ -234,6 +272,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
                         fmt::join(mismatches, "\n  "))};
     }
     resolve_constraints(tables_, catalog);
+    find_checked_references(tables_);
 }
 
 const Table* Schema::find_root(const std::type_info& type) const {

@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Shop, "a draft that cannot be read says why, and stays stored 
         return resealed("replace(content, '" + old_text + "', '" + new_text + "')");
     };
     const std::vector<std::pair<std::string, std::string>> harms{
-        {"format = 2", "format 2"},
+        {"format = 99", "format 99"},
         {"content = replace(content, 'Adele', 'Adela')", "damaged"},
         {"content = left(content, strpos(content, chr(10)))", "damaged"},
         {resealed("''"), "malformed"},

@@ -12,6 +12,7 @@
 #include "rows/objects.hpp"
 #include "tracking/etags.hpp"
 #include "tracking/rules.hpp"
+#include "tracking/tenants.hpp"
 
 #include <holdfast/orm/detail/limits.hpp>
 
@@ -44,8 +45,8 @@ const Table& table_for(Context& context, const std::type_info& type, Use use) {
     return table;
 }
 
-std::string required_key(const Table& table, const Key& key) {
-    const std::optional<std::string> text = detail::key_of(table, key);
+std::string required_key(const Context& context, const Table& table, const Key& key) {
+    const std::optional<std::string> text = detail::key_of(table, key, context.source.tenancy);
     if (!text) {
         detail::throw_not_found(table, text);
     }
@@ -53,7 +54,7 @@ std::string required_key(const Table& table, const Key& key) {
 }
 
 Entry& entry_of_object(Context& context, const Table& table, const void* object, std::string_view attempt) {
-    Entry* entry = context.work.find(table, detail::key_of_object(table, object));
+    Entry* entry = context.work.find(table, detail::key_of_object(table, object, context.source.tenancy));
     if (entry == nullptr || entry->object() != object) {
         throw_misuse(attempt, table, "this object is a copy. Pass the one that the transaction returned.");
     }
@@ -97,10 +98,10 @@ std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, std::s
     std::vector<std::string> texts;
     texts.reserve(keys.size());
     for (const Key& key : keys) {
-        if (!required && !detail::key_of(table, key)) {
+        if (!required && !detail::key_of(table, key, context().source.tenancy)) {
             return {nullptr};
         }
-        texts.push_back(required_key(table, key));
+        texts.push_back(required_key(context(), table, key));
     }
     std::vector<void*> objects;
     for (const Entry* entry : detail::fetch_keys(context(), table, texts, use, options)) {
@@ -116,7 +117,8 @@ std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, const 
                                               Use use, const LoadOptions& options) {
     const Table& table = table_for(open_context(), type, use);
     std::vector<void*> objects;
-    for (const Entry* entry : detail::fetch_query(context(), table, detail::bind_query(table, query), use, options)) {
+    for (const Entry* entry : detail::fetch_query(
+             context(), table, detail::bind_query(table, query, context().source.tenancy), use, options)) {
         objects.push_back(entry->object());
     }
     return objects;
@@ -128,7 +130,7 @@ void BusinessTransaction::prefetch(const std::vector<LoadTarget>& targets) & {
     for (const LoadTarget& target : targets) {
         const Use use = target.edit ? Use::edit : Use::read;
         const Table& table = table_for(context(), *target.type, use);
-        if (const std::optional<std::string> key = detail::key_of(table, target.key)) {
+        if (const std::optional<std::string> key = detail::key_of(table, target.key, context().source.tenancy)) {
             fetches.push_back({&context().work.entry(table, *key), use, &target.options});
         }
     }
@@ -138,7 +140,7 @@ void BusinessTransaction::prefetch(const std::vector<LoadTarget>& targets) & {
 Value BusinessTransaction::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) {
     const Table& table = open_context().schema->root(type);
     query.yield = std::move(yield);
-    return detail::fetch_value(context(), table, detail::bind_query(table, std::move(query)));
+    return detail::fetch_value(context(), table, detail::bind_query(table, std::move(query), context().source.tenancy));
 }
 
 ETag BusinessTransaction::etag_of(const std::type_info& type, const void* object) {
@@ -152,7 +154,7 @@ ETag BusinessTransaction::etag_of(const std::type_info& type, const void* object
 
 void BusinessTransaction::expect(const std::type_info& type, const Key& key, const ETag& etag) {
     const Table& table = context().schema->root(type);
-    Entry& entry = context().work.entry(table, required_key(table, key));
+    Entry& entry = context().work.entry(table, required_key(context(), table, key));
     if (entry.base() == nullptr) {
         throw_misuse("expect an ETag of", table, "this row is new.");
     }
@@ -168,10 +170,11 @@ void* BusinessTransaction::adopt(const std::type_info& type, detail::Object obje
     const std::size_t drawn_before = own.work.drawn.size();
     own.draw_keys({&root, 1});
     const Table& table = *root.table;
-    Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get()));
+    Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get(), own.source.tenancy));
     if (entry.present()) {
         throw_misuse("add to", table,
-                     fmt::format("this transaction already has the key {}. Edit or remove that one.", entry.key));
+                     fmt::format("this transaction already has the key {}. Edit or remove that one.",
+                                 detail::shown_key(table, entry.key)));
     }
     entry.key_is_drawn = detail::count_fresh_keys(table, std::span{own.work.drawn}.subspan(drawn_before)) > 0;
     // With no index to refuse a key that is taken, the commit has to look.
@@ -188,7 +191,7 @@ void BusinessTransaction::remove(const std::type_info& type, const Key& key, con
     if (etag) {
         expect(type, key, *etag);
     }
-    context().work.entry(table, required_key(table, key)).remove();
+    context().work.entry(table, required_key(context(), table, key)).remove();
 }
 
 void BusinessTransaction::adjust(const std::type_info& type, const Key& key, detail::Member counter,
@@ -205,7 +208,7 @@ void BusinessTransaction::adjust(const std::type_info& type, const Key& key, det
             fmt::format("Cannot adjust {}.{}: the difference does not fit the column.", table.name, column.name),
             {.table = table.name, .column = column.name}};
     }
-    Entry& entry = context().work.entry(table, required_key(table, key));
+    Entry& entry = context().work.entry(table, required_key(context(), table, key));
     if (!entry.present() && (entry.missed() || entry.use() != Use::none)) {
         detail::throw_not_found(table, entry.key);
     }
@@ -228,7 +231,7 @@ void BusinessTransaction::assign_number(const std::type_info& type, const void* 
     }
     detail::require_short_name("a series", series);
     std::erase_if(entry.numberings, [&](const detail::Numbering& numbering) { return numbering.column == index; });
-    entry.numberings.push_back({index, *to_value(series)});
+    entry.numberings.push_back({index, detail::tenants_name(context().source.tenancy, *to_value(series))});
 }
 
 std::vector<void*> BusinessTransaction::opened(const std::type_info& type, bool added) {
@@ -253,7 +256,7 @@ std::vector<PendingChange> BusinessTransaction::changes() & {
             pending.push_back(change.report(mine ? &*mine : nullptr));
         }
     }
-    return pending;
+    return detail::without_tenants(context(), std::move(pending));
 }
 
 void BusinessTransaction::lock_all(const std::vector<LockTarget>& targets, const LockOptions& options) & {
@@ -325,7 +328,8 @@ std::vector<Clash> BusinessTransaction::rebase() & {
 }
 
 std::vector<Clash> BusinessTransaction::clashes() const& {
-    return {context().work.clashes.begin(), context().work.clashes.end()};
+    return detail::without_tenants(context(),
+                                   std::vector<Clash>{context().work.clashes.begin(), context().work.clashes.end()});
 }
 
 void BusinessTransaction::resolve(const std::string& clash, Resolution resolution) & {
@@ -340,6 +344,10 @@ void BusinessTransaction::accept(const std::string& clash) & {
 
 const std::string& BusinessTransaction::user() const& {
     return context().work.user;
+}
+
+const std::string& BusinessTransaction::tenant() const& {
+    return context().work.tenant;
 }
 
 }  // namespace holdfast

@@ -10,6 +10,7 @@
 #include "receipts/receipts.hpp"
 #include "replica/replica.hpp"
 #include "tracking/agreement.hpp"
+#include "tracking/tenants.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/backoff.hpp>
@@ -46,23 +47,34 @@ std::shared_ptr<const detail::Core> open_core(const std::string& url, const Mode
                                                                 std::move(locks), std::move(replica), sweep}};
 }
 
-detail::Source untracked_source(const detail::Core& core, Settings settings = {}, std::uint64_t token = 0) {
-    return core.replica ? core.replica->source(token, std::move(settings))
-                        : detail::Source{core.pool, core.pool, std::move(settings)};
+detail::Source tenants_source(const detail::Core& core, const detail::Tenancy& tenancy, detail::Source source) {
+    source.settings = detail::with_tenant_settings(core, tenancy, std::move(source.settings));
+    source.tenancy = tenancy;
+    return source;
 }
 
-std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail::Core>& core, const std::string& user,
+detail::Source untracked_source(const detail::Core& core, const detail::Tenancy& tenancy, Settings settings = {},
+                                std::uint64_t token = 0) {
+    return tenants_source(core, tenancy,
+                          core.replica ? core.replica->source(token, std::move(settings))
+                                       : detail::Source{core.pool, core.pool, std::move(settings)});
+}
+
+std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail::Core>& core,
+                                             const detail::Tenancy& tenancy, const std::string& user,
                                              const std::string& draft_id) {
     if (user.empty()) {
         throw UsageError{"Cannot have a business transaction without a user. Name the person or the job."};
     }
     detail::require_short_name("a user", user);
     auto context = std::make_unique<detail::Context>(detail::Context{core, {core->pool, core->pool}});
+    context->source.tenancy = tenancy;
     context->attempt = detail::first_attempt();
     detail::Work& work = context->work;
     work.user = *to_value(user);
+    work.tenant = tenancy.id;
     work.draft_id = draft_id;
-    work.receipt_id = work.owner = detail::owner_of_draft(draft_id);
+    work.receipt_id = work.owner = detail::owner_of_draft(draft_id, tenancy.id);
     return context;
 }
 
@@ -71,19 +83,38 @@ std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail:
 Database::Database(const std::string& url, const Model& model, DatabaseOptions options)
     : Database{open_core(url, model, std::move(options))} {}
 
-Database::Database(std::shared_ptr<const detail::Core> core)
-    : Reader{core->schema, untracked_source(*core)}, core_{std::move(core)} {
+Database::Database(const std::shared_ptr<const detail::Core>& core)
+    : Database{core, {.by_schema = core->options.tenants.schema_prefix.has_value()}} {
     detail::record_own_duties(*core_, *core_->schema, {core_->pool, core_->pool});
 }
 
+Database::Database(std::shared_ptr<const detail::Core> core, detail::Tenancy tenancy)
+    : Reader{core->schema, untracked_source(*core, tenancy)}, core_{std::move(core)}, tenancy_{std::move(tenancy)} {}
+
+Database Database::for_tenant(const std::string& tenant) const {
+    return {core_, detail::tenancy_for(*core_, tenant)};
+}
+
+Reader Database::across_tenants(Settings settings) const {
+    return {core_->schema,
+            untracked_source(*core_, {.across = true, .by_schema = tenancy_.by_schema}, std::move(settings))};
+}
+
+TransactionOptions Database::as_tenant(TransactionOptions options) const {
+    options.settings = detail::with_tenant_settings(*core_, tenancy_, std::move(options.settings));
+    return options;
+}
+
 BusinessTransaction Database::begin(const std::string& user, BeginOptions options) const {
-    std::unique_ptr<detail::Context> context = new_context(core_, user, detail::random_id());
+    std::unique_ptr<detail::Context> context = new_context(core_, tenancy_, user, detail::random_id());
     if (!options.idempotency_key.empty()) {
-        context->work.receipt_id = detail::receipt_id_for(user, options.idempotency_key);
+        context->work.receipt_id = detail::receipt_id_for(user, options.idempotency_key, tenant());
     }
+    options.settings = detail::with_tenant_settings(*core_, tenancy_, std::move(options.settings));
     if (options.within != nullptr) {
         context->within = options.within;
         context->source = detail::source_within(*options.within);
+        context->source.tenancy = tenancy_;
         context->work.settings = options.within->settings();
     }
     detail::append(context->work.settings, options.settings);
@@ -95,7 +126,7 @@ BusinessTransaction Database::begin(const std::string& user, BeginOptions option
 BusinessTransaction Database::resume(const std::string& draft, const std::string& user) const {
     // No id has other characters, and the server would take some of them for an error.
     const bool well_formed = draft.find_first_not_of("0123456789abcdef") == std::string::npos;
-    std::unique_ptr<detail::Context> context = new_context(core_, user, well_formed ? draft : "");
+    std::unique_ptr<detail::Context> context = new_context(core_, tenancy_, user, well_formed ? draft : "");
     detail::resume(*context);
     return BusinessTransaction{std::move(context)};
 }
@@ -118,12 +149,14 @@ void Database::run_with_retries(const std::string& user, const std::function<voi
 }
 
 Reader Database::within(SystemTransaction& transaction) const {
-    const detail::Source source = detail::source_within(transaction);
-    return {{core_->schema, &core_->schema->seen_from(source)}, source};
+    const detail::Source source = tenants_source(*core_, tenancy_, detail::source_within(transaction));
+    const auto both = std::make_shared<std::array<std::shared_ptr<const detail::LiveSchema>, 2>>(
+        std::array{core_->schema, core_->schema->seen_from(source)});
+    return {{both, both->back().get()}, source};
 }
 
 Reader Database::with_settings(Settings settings) const {
-    return {core_->schema, untracked_source(*core_, std::move(settings))};
+    return {core_->schema, untracked_source(*core_, tenancy_, std::move(settings))};
 }
 
 CommitToken Database::commit_token() const {
@@ -131,23 +164,26 @@ CommitToken Database::commit_token() const {
 }
 
 Reader Database::seeing(const CommitToken& token, Settings settings) const {
-    return {core_->schema, untracked_source(*core_, std::move(settings), token.position())};
+    return {core_->schema, untracked_source(*core_, tenancy_, std::move(settings), token.position())};
 }
 
 std::optional<Receipt> Database::receipt(const std::string& user, const std::string& idempotency_key) const {
     const std::optional<detail::StoredReceipt> stored = detail::read_receipt(detail::run_read(
-        {core_->pool, core_->pool}, detail::select_receipt(detail::receipt_id_for(user, idempotency_key))));
+        {core_->pool, core_->pool}, detail::select_receipt(detail::receipt_id_for(user, idempotency_key, tenant()))));
     return stored ? std::optional{stored->receipt} : std::nullopt;
 }
 
 void Database::start_numbers_at(const std::string& series, std::int64_t number) const {
     detail::require_short_name("a series", series);
-    pool().run({.statements = {detail::start_numbers_at(series, number)}, .idempotent = true, .keeps_session = true});
+    pool().run({.statements = {detail::start_numbers_at(detail::tenants_name(tenancy_, series), number)},
+                .idempotent = true,
+                .keeps_session = true});
 }
 
 std::string Database::resource(const std::type_info& type, const Key& key) const {
-    const detail::Table& table = core_->schema->current().root(type);
-    return detail::LockRow{&table, detail::key_of(table, key).value_or("")}.resource();
+    const auto live = core_->schema->seen_from(tenants_source(*core_, tenancy_, {core_->pool, core_->pool}));
+    const detail::Table& table = live->current().root(type);
+    return detail::LockRow{&table, detail::key_of(table, key, tenancy_).value_or("")}.resource();
 }
 
 const LockManager& Database::locks() const noexcept {
@@ -155,7 +191,7 @@ const LockManager& Database::locks() const noexcept {
 }
 
 Drafts Database::drafts() const {
-    return Drafts{core_->pool};
+    return Drafts{core_->pool, tenant()};
 }
 
 Pool& Database::pool() const noexcept {

@@ -9,7 +9,9 @@
 #include "rows/rules.hpp"
 #include "sql/checks.hpp"
 #include "sql/tuples.hpp"
+#include "tracking/context.hpp"
 #include "write/copy.hpp"
+#include "write/references.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/digest.hpp>
@@ -61,8 +63,18 @@ void require_unlocked(SystemTransaction& transaction, const Table& table, const 
     std::move(outcome).results_or_throw();
 }
 
+void require_targets(SystemTransaction& transaction, const std::vector<ReferenceCheck>& checks) {
+    for (const ReferenceCheck& check : checks) {
+        Outcome outcome = transaction.attempt({.statements = {check.statement}, .keeps_session = true});
+        if (outcome.failure && is_refusal(*outcome.failure)) {
+            check.throw_violation();
+        }
+        std::move(outcome).results_or_throw();
+    }
+}
+
 void import_chunk(SystemTransaction& transaction, const Schema& schema, const Table& table,
-                  const std::vector<void*>& objects, const std::string& user) {
+                  const std::vector<void*>& objects, const std::string& user, const Tenancy& tenancy) {
     std::vector<RootObject> roots;
     roots.reserve(objects.size());
     for (void* object : objects) {
@@ -75,13 +87,15 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
     std::vector<BrokenRule> broken;
     for (void* object : objects) {
         derive(table, object);
-        inserts.add(table, nullptr, &records.emplace_back(extract(table, object, nullptr)));
+        inserts.add(table, nullptr, &records.emplace_back(extract(table, object, nullptr, tenancy.id)));
         find_broken_rules(table, object, records.back(), broken);
     }
     throw_if_broken(std::move(broken));
     require_unlocked(transaction, table, records, count_fresh_keys(table, drawn) >= objects.size(), user);
     try {
-        copy_rows(transaction, table, std::move(inserts).finish());
+        const std::vector<RowWrite> writes = std::move(inserts).finish();
+        copy_rows(transaction, table, writes);
+        require_targets(transaction, check_references(writes));
     } catch (const Error& error) {
         schema.keys().heed(error.facts());
         throw;
@@ -90,23 +104,26 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
 
 /// COPY carries no mark, so the marks are checked again once the gate is passed. The lock between makes the server
 /// notice what changed meanwhile, and shows others that this is Holdfast's transaction, should its client fall silent.
-std::vector<Statement> gates_for_import(const Table& root) {
+std::vector<Statement> gates_for_import(const Table& root, const Tenancy& tenancy) {
     Gates gates;
     gates.pass(root);
     std::vector<Statement> statements{gates.take(), {"LOCK holdfast.attempts IN ROW EXCLUSIVE MODE"}, gates.take()};
     if (!root.scopes.empty()) {
         ScopeGates scopes;
-        scopes.pass_all(root);
+        Record row{std::vector<Value>(root.columns.size())};
+        row.values[root.identity.front()] = tenancy.id;
+        root.divided_by_tenant_alone() && !root.decides_inserts ? scopes.pass(root, row) : scopes.pass_all(root);
         statements.push_back(scopes.take());
     }
     return statements;
 }
 
 /// Returns the schema that is true of the entity's tables.
-const Schema& pass_gate(SystemTransaction& transaction, const LiveSchema& live, const std::type_info& type) {
+const Schema& pass_gate(SystemTransaction& transaction, const LiveSchema& live, const std::type_info& type,
+                        const Tenancy& tenancy) {
     for (const Schema* schema = &live.current();;) {
         const Table& root = schema->root(type);
-        Outcome outcome = transaction.attempt({.statements = gates_for_import(root), .keeps_session = true});
+        Outcome outcome = transaction.attempt({.statements = gates_for_import(root, tenancy), .keeps_session = true});
         if (!outcome.failure || !is_changed_mark(*outcome.failure)) {
             std::move(outcome).results_or_throw();
             if (!root.unmet_duties.empty()) {
@@ -128,15 +145,18 @@ namespace holdfast {
 std::size_t Database::import(const std::type_info& type, const std::string& user, const Settings& settings,
                              const std::function<std::vector<void*>(std::size_t)>& next_chunk) const {
     constexpr std::size_t chunk_size = 10'000;
-    const detail::LiveSchema& live = core_->schema->seen_from({core_->pool, core_->pool, settings});
-    if (const detail::Table& table = live.current().root(type); table.read_only) {
+    const TransactionOptions options = as_tenant({.settings = settings});
+    const auto live = core_->schema->seen_from({core_->pool, core_->pool, options.settings});
+    const detail::Table& table = live->current().root(type);
+    detail::require_tenant(table, tenancy_);
+    if (table.read_only) {
         throw UsageError{fmt::format("Cannot import into {}: it is read-only.", table.name), {.table = table.name}};
     }
-    SystemTransaction transaction{pool(), {.settings = settings}};
-    const detail::Schema& schema = detail::pass_gate(transaction, live, type);
+    SystemTransaction transaction{pool(), options};
+    const detail::Schema& schema = detail::pass_gate(transaction, *live, type, tenancy_);
     std::size_t count = 0;
     for (std::vector<void*> objects = next_chunk(chunk_size); !objects.empty(); objects = next_chunk(chunk_size)) {
-        detail::import_chunk(transaction, schema, schema.root(type), objects, user);
+        detail::import_chunk(transaction, schema, schema.root(type), objects, user, tenancy_);
         count += objects.size();
     }
     transaction.commit();

@@ -72,8 +72,10 @@ SELECT holdfast.grant_as_on_receipts('holdfast.attempts'), holdfast.grant_as_on_
 // NULL in a receipt from before this step, or from a process that does not know it.
 constexpr std::string_view settings_column = "ALTER TABLE holdfast.receipts ADD settings_digest text";
 
+constexpr std::string_view tenant_column = "ALTER TABLE holdfast.drafts ADD tenant text NOT NULL DEFAULT ''";
+
 constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}, detail::SchemaStep{2, attempts_table},
-                                        detail::SchemaStep{3, settings_column}};
+                                        detail::SchemaStep{3, settings_column}, detail::SchemaStep{4, tenant_column}};
 
 }  // namespace
 

@@ -221,7 +221,7 @@ void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mism
         column.cast = column.kind == Kind::integer ? "int8" : type.sql;
         column.row_type = type.nameable ? "" : table.quoted;
         column.zoned = type.category == 'R' && !type.array && type.parts == std::vector<std::string>{"timestamptz"};
-        column.drawn = own_key && gives_keys(*found);
+        column.drawn = own_key && index != table.description->tenant && gives_keys(*found);
         column.unset = column.drawn ? unset_value(column) : "";
         column.computed = found->generated || (found->always_identity && !own_key && !linked);
         column.stored_as_sent = is_stored_as_sent(column);

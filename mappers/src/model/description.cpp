@@ -1,5 +1,6 @@
 #include <holdfast/mappers/model.hpp>
 #include <holdfast/orm/errors.hpp>
+#include "model/tenants.hpp"
 
 #include <fmt/core.h>
 
@@ -32,7 +33,17 @@ void Describer::bind_key(Member member, std::ptrdiff_t offset, const ValueAccess
             fmt::format("Cannot map {}.{} as a key: it is in a value that may be absent.", table_->name.str(), column)};
     }
     bind(member, offset, access, column, Role::data);
-    table_->key.push_back(this->column(column, Role::data));
+    if (const std::size_t index = this->column(column, Role::data); index != table_->tenant || table_->collection) {
+        table_->key.push_back(index);
+    }
+}
+
+void Describer::tenant(std::string_view column) {
+    if (table_->tenant || !path_.empty()) {
+        throw UsageError{fmt::format("Cannot call tenant() here in {}: call it once, and not on an embedded value.",
+                                     table_->name.str())};
+    }
+    set_tenant(*table_, column);
 }
 
 std::size_t Describer::column(std::string_view name, Role role) {

@@ -14,6 +14,9 @@ std::vector<std::string> duties_of(const Table& root) {
     for (const Columns& scope : root.scopes) {
         duties.push_back(scope_duty(*root.description, scope));
     }
+    if (const std::optional<std::size_t>& tenant = root.description->tenant) {
+        duties.push_back(fmt::format("tenant ({})", root.columns[*tenant].quoted));
+    }
     if (root.lock_owner) {
         duties.push_back(fmt::format("locked_by {} ({})", root.lock_owner->target->qualified,
                                      quoted_columns(*root.description, root.lock_owner->columns)));
@@ -22,7 +25,7 @@ std::vector<std::string> duties_of(const Table& root) {
 }
 
 void check_scopes(const Table& root, Mismatches& mismatches) {
-    if (!root.scopes.empty() && (root.read_only || root.is_view)) {
+    if (!root.description->scopes.empty() && (root.read_only || root.is_view)) {
         mismatches.push_back(fmt::format("{}: only the entity that writes a table can have a scope", root.name));
     }
     for (const Columns& scope : root.scopes) {
@@ -69,7 +72,7 @@ std::string scope_duty(const TableDescription& root, const Columns& scope) {
 void resolve_duties(std::deque<Table>& tables, const Catalog& catalog, Mismatches& mismatches) {
     for (Table& root : tables) {
         if (root.parent == nullptr) {
-            root.scopes = scopes_of(*root.description);
+            root.scopes = root.read_only || root.is_view ? std::vector<Columns>{} : scopes_of(*root.description);
             check_scopes(root, mismatches);
             if (mismatches.empty() && !root.read_only) {
                 compare_duties(root, catalog);

@@ -1,5 +1,7 @@
 #include "model/relations.hpp"
 
+#include "model/tenants.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -23,7 +25,11 @@ Columns columns_bound_to(const TableDescription& table, const std::vector<Member
 }  // namespace
 
 Columns linked_columns(const TableDescription& child, const TableDescription& parent) {
-    return child.link.size() == parent.key.size() ? parent.key : parent.link + without(parent.key, parent.link);
+    const Columns key = without_tenant(parent, parent.key);
+    const Columns own = without_tenant(child, child.link).size() == key.size()
+                            ? key
+                            : without_tenant(parent, parent.link + without(key, parent.link));
+    return child.tenant ? with_tenant(parent, own) : own;
 }
 
 std::vector<Columns> scopes_of(const TableDescription& root) {
@@ -34,8 +40,14 @@ std::vector<Columns> scopes_of(const TableDescription& root) {
                 fmt::format("Cannot divide {} by a member that is not mapped. Map it with column().", root.name.str())};
         }
     }
+    for (Columns& scope : scopes) {
+        scope = with_tenant(root, scope);
+    }
     if (!scopes.empty() && std::ranges::count(scopes, root.key) == 0) {
         scopes.push_back(root.key);
+    }
+    if (root.tenant && std::ranges::count(scopes, Columns{*root.tenant}) == 0) {
+        scopes.push_back({*root.tenant});
     }
     return scopes;
 }
@@ -61,8 +73,13 @@ std::optional<Relation> find_reference(const Model& model, const TableDescriptio
     }
     for (const TableDescription* holder : holders) {
         Columns columns = columns_bound_to(*holder, reference.members);
-        if (target != model.roots().end() && columns.size() == reference.members.size() &&
-            columns.size() == target->key.size()) {
+        if (target == model.roots().end() || columns.size() != reference.members.size()) {
+            continue;
+        }
+        if (target->tenant && columns.size() < target->key.size()) {
+            columns = with_tenant(*holder, columns);
+        }
+        if (columns.size() == target->key.size()) {
             return Relation{holder, std::move(columns), &*target, target->key};
         }
     }

@@ -27,7 +27,8 @@ Columns linked_columns(const TableDescription& child, const TableDescription& pa
 std::optional<Relation> find_reference(const Model& model, const TableDescription& table,
                                        const ReferenceDescription& reference);
 
-/// The columns of each of a root's scopes. If it has any, its key is one. Throws `UsageError` for an unmapped member.
+/// The columns of each of a root's scopes. If it declares any, its key is one. The tenant is part of each, and is one
+/// alone. Throws `UsageError` for an unmapped member.
 std::vector<Columns> scopes_of(const TableDescription& root);
 
 /// From a child to its parent. Throws `UsageError` if the link does not fit the parent's key.

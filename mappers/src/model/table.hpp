@@ -124,6 +124,7 @@ struct Table {
     Columns parent_columns{};  ///< The parent's columns that `description->link` repeats.
     std::vector<Reference> references{};
 
+    std::vector<Reference> checked_references{};  ///< In its own columns; see `write/references.hpp`.
     std::vector<Constraint> uniques{};
     std::vector<Constraint> foreign_keys{};
     std::vector<Cascade> cascades{};
@@ -150,6 +151,7 @@ struct Table {
     /// Whether a policy, its own or one under the view, can make a lock pass by a row that a load shows.
     bool may_hide_from_locks() const { return row_security || is_view; }
 
+    bool divided_by_tenant_alone() const { return description->tenant && scopes.size() == 1; }
     std::optional<std::size_t> with_role(Role role) const;
     std::optional<std::size_t> named(std::string_view column) const;
     std::optional<std::size_t> bound_to(const MemberPath& member) const;

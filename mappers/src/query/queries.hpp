@@ -1,6 +1,7 @@
 #pragma once
 
 #include <holdfast/mappers/detail/query_description.hpp>
+#include <holdfast/mappers/detail/tenancy.hpp>
 #include <holdfast/orm/statement.hpp>
 #include "model/table.hpp"
 
@@ -9,8 +10,8 @@
 namespace holdfast::detail {
 
 /// The query by names alone, with the key completing its order and `after` turned into a condition.
-/// Throws `UsageError` for a member that is not mapped.
-QueryDescription bind_query(const Table& table, QueryDescription query);
+/// It matches only rows that the tenant may see. Throws `UsageError` for a member that is not mapped.
+QueryDescription bind_query(const Table& table, QueryDescription query, const Tenancy& tenancy = {});
 
 // These take a bound query, add its values to the statement, and throw UsageError for a name that the table lacks.
 

@@ -1,4 +1,6 @@
+#include "model/tenants.hpp"
 #include "query/queries.hpp"
+#include "query/visible_rows.hpp"
 #include "rows/objects.hpp"
 
 #include <fmt/core.h>
@@ -65,6 +67,12 @@ Predicate after(const Table& table, const std::vector<Ordering>& order, const vo
     for (std::size_t place = order.size(); place-- > 0;) {
         const Ordering& ordering = order[place];
         const std::size_t index = *table.named(ordering.name);
+        if (table.columns[index].bindings.empty()) {
+            throw UsageError{
+                fmt::format("Cannot page through {} across tenants: no member shows {}. Map one with column().",
+                            table.name, ordering.name),
+                {.table = table.name}};
+        }
         const Value value = extract(table, last, index);
         Predicate past = beyond(table.columns[index], ordering.descending, value, false);
         rest = !rest ? past
@@ -87,13 +95,15 @@ void bind_yield(const Table& table, Yield& yield) {
 
 }  // namespace
 
-QueryDescription bind_query(const Table& table, QueryDescription query) {
+QueryDescription bind_query(const Table& table, QueryDescription query, const Tenancy& tenancy) {
     bind_predicate(table, query.where);
     bind_yield(table, query.yield);
     for (Ordering& ordering : query.order) {
         ordering = {.descending = ordering.descending, .name = table.columns[table.require(ordering.member)].name};
     }
-    for (const std::size_t column : table.identity) {
+    for (const std::size_t column : tenancy.across || table.identity.size() == 1
+                                        ? table.identity
+                                        : without_tenant(*table.description, table.identity)) {
         const std::string& name = table.columns[column].name;
         if (std::none_of(query.order.begin(), query.order.end(),
                          [&](const Ordering& ordering) { return ordering.name == name; })) {
@@ -104,6 +114,7 @@ QueryDescription bind_query(const Table& table, QueryDescription query) {
         query.where = combine(Test::all_of, std::move(query.where), after(table, query.order, query.after.get()));
         query.after.reset();
     }
+    query.where = among_visible_rows(table, std::move(query.where), tenancy);
     return query;
 }
 

@@ -1,5 +1,7 @@
 #include "rows/objects.hpp"
 
+#include "model/tenants.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,7 +43,8 @@ template <class Cells>
 [[noreturn]] void throw_unfit(std::string_view attempt, const Table& table, const Column& column, const Cells& cell,
                               std::string_view cause) {
     std::vector<std::string> parts;
-    for (const std::size_t index : table.identity) {
+    for (const std::size_t index :
+         table.identity.size() > 1 ? without_tenant(*table.description, table.identity) : table.identity) {
         parts.emplace_back(ValueView{cell(index)}.value_or("NULL"));
     }
     const std::string key = parts.size() == 1 ? parts.front() : *to_value(parts);
@@ -261,8 +264,11 @@ Value extract(const Table& table, const void* object, std::size_t column) {
     return std::nullopt;
 }
 
-Record extract(const Table& table, const void* object, const Record* base) {
+Record extract(const Table& table, const void* object, const Record* base, ValueView tenant) {
     Record record = extract_row(table, object, nullptr);
+    if (const std::optional<std::size_t>& column = table.description->tenant) {
+        record.values[*column] = base != nullptr ? base->values[*column] : Value{tenant};
+    }
     for (const std::size_t column : table.link()) {
         record.values[column] = base->values[column];
     }
@@ -273,10 +279,11 @@ Record extract(const Table& table, const void* object, const Record* base) {
     return record;
 }
 
-std::string key_of_object(const Table& table, const void* object) {
+std::string key_of_object(const Table& table, const void* object, const Tenancy& tenancy) {
+    require_tenant(table, tenancy);
     Record record{std::vector<Value>(*std::max_element(table.identity.begin(), table.identity.end()) + 1)};
     for (const std::size_t column : table.identity) {
-        record.values[column] = extract(table, object, column);
+        record.values[column] = column == table.description->tenant ? tenancy.id : extract(table, object, column);
     }
     return key_of(table, record);
 }
@@ -314,8 +321,9 @@ void populate_own(const Table& table, const std::vector<Value>& values, void* ob
 
 void populate_generated(const Table& table, const Record& record, void* object) {
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
-        if (const Column& column = table.columns[index];
-            !column.stored_as_sent || column.managed() || column.role != Role::data || contains(table.link(), index)) {
+        if (const Column& column = table.columns[index]; !column.stored_as_sent || column.managed() ||
+                                                         column.role != Role::data || contains(table.link(), index) ||
+                                                         index == table.description->tenant) {
             populate_column(
                 table, [&](std::size_t at) -> ValueView { return record.values[at]; }, index, object, false);
         }

@@ -18,14 +18,15 @@ void* holder_of(const Table& child, const void* parent);
 const HolderAccess& access_of(const Table& child);
 
 /// The object's state. Where it is the same as in `base`, and in columns that users cannot set, it has `base`'s very
-/// text, so that comparing the two records finds exactly the changes. `base` is null for a new root.
-Record extract(const Table& table, const void* object, const Record* base);
+/// text, so that comparing the two records finds exactly the changes. `base` is null for a new root, which
+/// gets `tenant` if its table has one.
+Record extract(const Table& table, const void* object, const Record* base, ValueView tenant = {});
 
 /// The value of one column alone.
 Value extract(const Table& table, const void* object, std::size_t column);
 
 /// The object's key alone.
-std::string key_of_object(const Table& table, const void* object);
+std::string key_of_object(const Table& table, const void* object, const Tenancy& tenancy);
 
 enum class Children { in_place, afresh };
 

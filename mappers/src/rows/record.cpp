@@ -112,13 +112,43 @@ std::string key_of(const Table& table, const Record& record) {
                      {.table = table.name}};
 }
 
-std::optional<std::string> key_of(const Table& table, const Key& key) {
-    if (key.parts().size() != table.identity.size()) {
-        throw UsageError{fmt::format("Cannot look up {} by {} values: its key has {}.", table.name, key.parts().size(),
-                                     table.identity.size()),
+void require_tenant(const Table& table, const Tenancy& tenancy) {
+    const TableDescription& root = *table.root->description;
+    if (tenancy.id.empty() && ((root.tenant && !tenancy.across) || (tenancy.by_schema && root.name.schema.empty()))) {
+        throw UsageError{fmt::format("Cannot use {} with no tenant. Work through for_tenant(){}.", table.name,
+                                     tenancy.by_schema ? "" : ", or read through across_tenants()"),
                          {.table = table.name}};
     }
-    return key_in(key.parts(), first_columns(table.identity.size()), table, table.identity);
+}
+
+std::optional<std::string> key_of(const Table& table, const Key& key, const Tenancy& tenancy) {
+    require_tenant(table, tenancy);
+    const std::size_t size = table.identity.size();
+    const bool own = table.description->tenant && !tenancy.across;
+    const std::size_t given = own && size > 1 ? size - 1 : size;
+    if (key.parts().size() != given) {
+        throw UsageError{
+            fmt::format("Cannot look up {} by {} values: its key has {}.", table.name, key.parts().size(), given),
+            {.table = table.name}};
+    }
+    if (!own) {
+        return key_in(key.parts(), first_columns(size), table, table.identity);
+    }
+    std::vector<Value> parts{tenancy.id};
+    parts.insert(parts.end(), key.parts().begin(), key.parts().end());
+    std::optional<std::string> text = key_in(parts, first_columns(size), table, table.identity);
+    // Where the tenant is the whole key, the caller gives it, and finds only their own.
+    return size > 1 || text == key_in(parts, {1}, table, table.identity) ? text : std::nullopt;
+}
+
+std::string shown_key(const Table& table, const std::string& key) {
+    if (!table.description->tenant || table.identity.size() == 1 || key.empty()) {
+        return key;
+    }
+    std::vector<Value> parts = parse_array(key);
+    parts.erase(parts.begin());
+    const Columns own(table.identity.begin() + 1, table.identity.end());
+    return key_in(parts, first_columns(own.size()), table, own).value_or("");
 }
 
 std::vector<Value> key_parts(const Table& table, const std::string& key) {
@@ -187,13 +217,15 @@ const std::vector<Record>& children_of(const Record* record, std::size_t index) 
 }
 
 void throw_key_changed(const Table& table, const std::string& key) {
-    throw UsageError{fmt::format("Cannot change the key of {} {}. Remove it and add another.", table.name, key),
-                     {.table = table.name, .key = key}};
+    const std::string shown = shown_key(table, key);
+    throw UsageError{fmt::format("Cannot change the key of {} {}. Remove it and add another.", table.name, shown),
+                     {.table = table.name, .key = shown}};
 }
 
 void throw_not_found(const Table& table, const std::optional<std::string>& key) {
-    throw NotFound{fmt::format("Cannot find {} {}: there is no such row.", table.name, key.value_or("NULL")),
-                   {.table = table.name, .key = key.value_or("")}};
+    const std::string shown = shown_key(table, key.value_or(""));
+    throw NotFound{fmt::format("Cannot find {} {}: there is no such row.", table.name, key ? shown : "NULL"),
+                   {.table = table.name, .key = shown}};
 }
 
 }  // namespace holdfast::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <holdfast/mappers/detail/tenancy.hpp>
 #include <holdfast/mappers/key.hpp>
 #include "model/table.hpp"
 
@@ -32,8 +33,15 @@ std::optional<std::string> key_in(const std::vector<Value>& values, const Column
 /// The row's identity, as one text. Throws `UsageError` if a part is NULL.
 std::string key_of(const Table& table, const Record& record);
 
-/// Empty if a part is NULL, as no row has such a key. Throws `UsageError` for the wrong number of parts.
-std::optional<std::string> key_of(const Table& table, const Key& key);
+/// Throws `UsageError` if the table's rows are tenants' and there is no tenant.
+void require_tenant(const Table& table, const Tenancy& tenancy);
+
+/// A caller's key, completed by the tenant. Empty if a part is NULL, as no row has such a key. Throws `UsageError` for
+/// the wrong number of parts, and like `require_tenant`.
+std::optional<std::string> key_of(const Table& table, const Key& key, const Tenancy& tenancy);
+
+/// The key as callers know it, which is without the tenant.
+std::string shown_key(const Table& table, const std::string& key);
 
 std::vector<Value> key_parts(const Table& table, const std::string& key);
 

@@ -30,8 +30,8 @@ void check_rules(const Table& table, const void* object, const Record& record, c
                  std::vector<BrokenRule>& broken) {
     for (const Rule& rule : table.description->rules) {
         if (const void* subject = locate(table, object, rule.place); subject != nullptr && !rule.holds(subject)) {
-            broken.push_back(
-                {rule.message, table.name, key_of(table, record), table.root->name, key_of(*table.root, root)});
+            broken.push_back({rule.message, table.name, shown_key(table, key_of(table, record)), table.root->name,
+                              shown_key(*table.root, key_of(*table.root, root))});
         }
     }
     for (std::size_t index = 0; index < table.children.size(); ++index) {

@@ -85,6 +85,13 @@ std::vector<Statement> expect_rows(const Table& table, Records rows, const Colum
         });
 }
 
+Statement expect_visible(const Table& table, Records slice) {
+    return over_rows(table, Shape{"visible"}, slice, table.identity, [&](const Tuples& tuples) {
+        return tuples.refuse_unless_as_many(
+            fmt::format("({}) found", matching_rows(tuples, RowLock::none, Turns::none)), "a row is not there");
+    });
+}
+
 std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock, Turns turns) {
     return over_slices(table, Shape{"hold"}.add(lock, turns), rows, table.identity,
                        [&](const Tuples& tuples) { return matching_rows(tuples, lock, turns); });

@@ -17,6 +17,9 @@ enum class RowLock { none, share, write, remove };
 std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock,
                                    Turns turns = Turns::none);
 
+/// Each row of one slice exists.
+Statement expect_visible(const Table& table, Records slice);
+
 /// Locks those of the rows that exist, in the order given.
 std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock, Turns turns = Turns::none);
 

@@ -1,5 +1,6 @@
 #include <holdfast/mappers/scaffold.hpp>
 #include "model/relations.hpp"
+#include "model/tenants.hpp"
 
 #include <fmt/format.h>
 
@@ -159,7 +160,7 @@ private:
 
     /// A lone integer key of its own, unless it is an element of `links`, which names a row elsewhere.
     bool is_identity(const TableDescription& table, std::size_t index) const {
-        return table.key == Columns{index} && is_whole(own_type(table, index)) &&
+        return without_tenant(table, table.key) == Columns{index} && is_whole(own_type(table, index)) &&
                !(table.collection && table.columns[index].bindings.front().path.front() == table.collection->member) &&
                std::ranges::none_of(relations_from(table),
                                     [&](const Relation& relation) { return contains(relation.columns, index); });
@@ -253,5 +254,9 @@ private:
 }  // namespace holdfast::detail
 
 std::string holdfast::create_tables_sql(const Model& model) {
-    return detail::TablePrinter{model}.print();
+    Model linked = model;
+    for (detail::TableDescription& root : linked.roots()) {
+        detail::pass_tenant_down(root, [](const auto&...) { return true; });
+    }
+    return detail::TablePrinter{linked}.print();
 }

@@ -17,7 +17,7 @@ void check_length(const Table& table, const Column& column, const Record& row, c
     const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
     if (const auto length = static_cast<std::size_t>(std::count_if(value->begin(), value->end(), starts_character));
         length > *limit) {
-        const std::string key = key_of(table, row);
+        const std::string key = shown_key(table, key_of(table, row));
         throw ValueError{
             fmt::format("Cannot store {}.{} of row {}: it has {} characters, and the column takes {}. Shorten it.",
                         table.name, column.name, key, length, *limit),

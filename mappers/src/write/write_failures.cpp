@@ -23,7 +23,7 @@ void find_unfit_value(const WriteStep& step, Executor& executor, ErrorFacts& fac
     if (outcome.failure && outcome.failure->statement &&
         outcome.failure->facts.sqlstate.starts_with(facts.sqlstate.substr(0, 2))) {
         const auto [write, column] = probed[*outcome.failure->statement];
-        facts.key = key_of(*write->table, write->row());
+        facts.key = shown_key(*write->table, key_of(*write->table, write->row()));
         facts.column = column->name;
     }
 }
@@ -63,7 +63,7 @@ void throw_write_failure(const WriteStep& step, const Failure& failure, Executor
     }
     const RowWrite& write = step.rows.front();
     const std::string& table = write.table->name;
-    facts.key = step.rows.size() == 1 ? key_of(*write.table, write.row()) : "";
+    facts.key = step.rows.size() == 1 ? shown_key(*write.table, key_of(*write.table, write.row())) : "";
     // A domain's constraint comes with no table either.
     if (!is_refusal(failure) && (unfit || facts.table.empty())) {
         find_unfit_value(step, executor, facts);

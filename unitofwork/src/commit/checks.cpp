@@ -1,6 +1,7 @@
 #include "commit/checks.hpp"
 
 #include "merge/conflicts.hpp"
+#include "write/references.hpp"
 
 namespace holdfast::detail {
 namespace {
@@ -77,6 +78,16 @@ void add_checks_after_locks(Steps& steps, const Work& work, const Demands& deman
     }
     for (const auto& [signature, query] : work.queries) {
         steps.push_back({expect_answer(*query.table, query.query, query.answer), explain_stale});
+    }
+}
+
+void add_reference_checks(Steps& steps, const Changes& changes) {
+    for (ReferenceCheck& check : check_references(changes.writes)) {
+        Statement statement = std::move(check.statement);
+        steps.push_back({std::move(statement), [check = std::move(check)](const Setback& setback) {
+                             setback.rethrow_unless_refusal();
+                             check.throw_violation();
+                         }});
     }
 }
 

@@ -15,4 +15,7 @@ void add_row_checks(Steps& steps, const Demands& demands, const WriteTiming* wri
 /// READ COMMITTED only a new statement gets a new snapshot.
 void add_checks_after_locks(Steps& steps, const Work& work, const Demands& demands);
 
+/// Looks for the targets of the references that the writes have set, where no foreign key can.
+void add_reference_checks(Steps& steps, const Changes& changes);
+
 }  // namespace holdfast::detail

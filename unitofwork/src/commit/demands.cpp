@@ -56,7 +56,9 @@ void Demands::hold_still(const Table& table, std::optional<std::vector<ScopeValu
 }
 
 void Demands::hold_key_still(const Table& table, const Record& row) {
-    const auto key = std::ranges::find(table.scopes, table.identity);
+    // Where the key is no scope, the tenant may be.
+    auto key = std::ranges::find(table.scopes, table.identity);
+    key = key != table.scopes.end() ? key : table.scopes.begin();
     hold_still(table, std::vector{ScopeValue{static_cast<std::size_t>(key - table.scopes.begin()), {row.values}}});
 }
 
@@ -75,6 +77,9 @@ void Demands::pass_scopes(const Change& change, const Reliance& reliance) {
                            }));
     const Record& key = change.after ? *change.after : key_records_.emplace_back(key_record(table, entry.key));
     scopes.pass(table, old_known ? *reliance.base : key);
+    if (table.divided_by_tenant_alone() && !table.has_triggers && !table.has_rules) {
+        return;
+    }
     if (old_known && change.after && !all_scope_columns([&](std::size_t column) {
             return change.after->values[column] == reliance.base->values[column];
         })) {

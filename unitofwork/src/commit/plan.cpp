@@ -68,6 +68,7 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     add_lock_steps(steps, work, changes, locks, true);
     add_number_steps(steps, changes);
     writes.add_late_steps(steps);
+    add_reference_checks(steps, changes);
     add_adjustment_steps(steps, changes);
     add_stored_scopes(steps, demands.unknown_new_scopes);
     if (demands.closes_a_gate()) {

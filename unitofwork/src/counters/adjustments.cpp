@@ -38,7 +38,7 @@ struct Counter {
                           : failure.facts;
         facts.table = entry->table->name;
         facts.column = entry->table->columns[column].name;
-        facts.key = entry->key;
+        facts.key = shown_key(*entry->table, entry->key);
         const std::string attempt = fmt::format("Cannot adjust {}.{} of row {}", facts.table, facts.column, facts.key);
         if (!checks_bounds && is_refusal(failure)) {
             throw_passed_by(*entry->table, attempt, facts);

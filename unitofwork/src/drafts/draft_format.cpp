@@ -2,6 +2,7 @@
 
 #include "drafts/draft_records.hpp"
 #include "tracking/clashes.hpp"
+#include "tracking/tenants.hpp"
 
 #include "rows/objects.hpp"
 
@@ -344,7 +345,7 @@ void read_parts(Context& context, std::string_view content) {
     const Node draft = next_line(content);
     Work& work = context.work;
     work.receipt_id = draft.at("receipt");
-    work.settings = draft.at("settings").get<Settings>();
+    work.settings = with_tenant_settings(*context.core, context.source.tenancy, draft.at("settings").get<Settings>());
     context.source.settings = work.settings;
     context.find_tables();
     work.clashes = OpenClashes{from_list(draft.at("clashes"), from_clash)};
@@ -383,6 +384,10 @@ void read_parts(Context& context, std::string_view content) {
 }
 
 }  // namespace
+
+int format_for(const Work& work) {
+    return work.tenant.empty() ? draft_format : guarded_draft_format;
+}
 
 std::string write_draft(const Work& work) {
     std::vector<const Table*> entities;

@@ -12,6 +12,10 @@ namespace holdfast::detail {
 
 inline constexpr int draft_format = 1;
 
+/// The same content, of work that a process which knows only the first format would take for something else.
+inline constexpr int guarded_draft_format = 2;
+int format_for(const Work& work);
+
 /// Throws `ValueError` for text that is not UTF-8.
 std::string write_draft(const Work& work);
 

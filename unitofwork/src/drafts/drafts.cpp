@@ -8,14 +8,14 @@ namespace holdfast {
 
 std::vector<Draft> Drafts::list(const std::optional<std::string>& user) const {
     return detail::drafts::read_all(pool_
-                                        ->run({.statements = {detail::drafts::select_all(user)},
+                                        ->run({.statements = {detail::drafts::select_all(user, tenant_)},
                                                .options = {.read_only = true},
                                                .keeps_session = true})
                                         .front());
 }
 
 bool Drafts::discard(const std::string& id, const std::string& by) const {
-    const Result draft = pool_->execute(detail::drafts::select_owner(id));
+    const Result draft = pool_->execute(detail::drafts::select_owner(id, tenant_));
     if (draft.empty()) {
         return false;
     }

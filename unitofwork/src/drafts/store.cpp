@@ -13,8 +13,8 @@ namespace {
 // repeated, even after more edits.
 constexpr const char* insert_draft_sql = R"(
 WITH w AS (
-    INSERT INTO holdfast.drafts AS d (id, revision, title, format, content, checksum, suspended_at, expires_at, user_name, owner)
-    VALUES ($1, $2 || '.' || $6, $3, $4, $5, $6, now(), now() + $7::int8 * interval '1 second', $8, $9)
+    INSERT INTO holdfast.drafts AS d (id, revision, title, format, content, checksum, suspended_at, expires_at, user_name, owner, tenant)
+    VALUES ($1, $2 || '.' || $6, $3, $4, $5, $6, now(), now() + $7::int8 * interval '1 second', $8, $9, $10)
     ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, title = coalesce(nullif($3, ''), d.title),
         content = excluded.content, checksum = $6
     WHERE split_part(d.revision, '.', 1) = $2
@@ -49,17 +49,19 @@ Statement write(const Work& work, const std::string& title, int format, std::str
     statement.parameters[4] = std::move(content);
     if (!work.revision) {
         statement.parameters.emplace_back(work.owner);
+        statement.parameters.emplace_back(work.tenant);
     }
     return statement;
 }
 
 std::vector<Statement> open(const Work& work) {
     constexpr std::string_view users_draft =
-        "FROM holdfast.drafts WHERE id = $1 AND user_name = $2 AND expires_at > now()";
+        "FROM holdfast.drafts WHERE id = $1 AND user_name = $2 AND tenant = $3 AND expires_at > now()";
     return {
-        sql(fmt::format("SELECT revision, format, content, checksum {}", users_draft), work.draft_id, work.user),
+        sql(fmt::format("SELECT revision, format, content, checksum {}", users_draft), work.draft_id, work.user,
+            work.tenant),
         sql(fmt::format("SELECT holdfast.refuse('there is no such draft') WHERE NOT EXISTS (SELECT {})", users_draft),
-            work.draft_id, work.user)};
+            work.draft_id, work.user, work.tenant)};
 }
 
 std::optional<StoredDraft> read(const Result& result) {
@@ -103,21 +105,23 @@ Statement refuse_other_than(const std::string& id, const std::optional<std::stri
                revision);
 }
 
-Statement select_all(const std::optional<std::string>& user) {
+Statement select_all(const std::optional<std::string>& user, const std::optional<std::string>& tenant) {
     return {
-        "SELECT id, user_name, title, owner, suspended_at, expires_at, octet_length(content) FROM holdfast.drafts "
-        "WHERE expires_at > now() AND ($1::text IS NULL OR user_name = $1) ORDER BY suspended_at DESC, id",
-        {to_value(user)},
+        "SELECT id, user_name, title, owner, suspended_at, expires_at, octet_length(content), tenant FROM "
+        "holdfast.drafts "
+        "WHERE expires_at > now() AND ($1::text IS NULL OR user_name = $1) AND ($2::text IS NULL OR tenant = $2) ORDER "
+        "BY suspended_at DESC, id",
+        {to_value(user), to_value(tenant)},
         false};
 }
 
 std::vector<Draft> read_all(const Result& result) {
     return result.as(&Draft::id, &Draft::user, &Draft::title, &Draft::owner, &Draft::suspended_at, &Draft::expires_at,
-                     &Draft::bytes);
+                     &Draft::bytes, &Draft::tenant);
 }
 
-Statement select_owner(const std::string& id) {
-    return sql("SELECT owner FROM holdfast.drafts WHERE id = $1", id);
+Statement select_owner(const std::string& id, const std::optional<std::string>& tenant) {
+    return sql("SELECT owner FROM holdfast.drafts WHERE id = $1 AND ($2::text IS NULL OR tenant = $2)", id, tenant);
 }
 
 Statement delete_any(const std::string& id) {

@@ -44,9 +44,9 @@ Statement refuse_others(const Work& work);
 /// Aborts the batch if a revision is stored other than `revision`, which may be none.
 Statement refuse_other_than(const std::string& id, const std::optional<std::string>& revision);
 
-Statement select_all(const std::optional<std::string>& user);
+Statement select_all(const std::optional<std::string>& user, const std::optional<std::string>& tenant);
 std::vector<Draft> read_all(const Result& result);
-Statement select_owner(const std::string& id);
+Statement select_owner(const std::string& id, const std::optional<std::string>& tenant);
 Statement delete_any(const std::string& id);
 Statement sweep();
 

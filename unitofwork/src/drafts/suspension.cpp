@@ -26,7 +26,7 @@ Statement store_draft(const Context& context, const std::string& title) {
                         "the database what need not be checked, or raise DatabaseOptions::draft_bytes.",
                         content.size(), options.draft_bytes)};
     }
-    return drafts::write(work, title, draft_format, std::move(content), options.draft_lifetime);
+    return drafts::write(work, title, format_for(work), std::move(content), options.draft_lifetime);
 }
 
 /// Runs a batch that only the latest revision of the draft may run, and explains a refusal.
@@ -96,9 +96,9 @@ void resume(Context& context) {
             "Cannot resume the draft: this user has none with that id. It may have been discarded, or have expired."};
     }
     try {
-        if (draft->format != draft_format) {
-            throw ValueError{fmt::format("it is in format {}, and this version of Holdfast reads format {}.",
-                                         draft->format, draft_format)};
+        if (draft->format != draft_format && draft->format != guarded_draft_format) {
+            throw ValueError{fmt::format("it is in format {}, and this version of Holdfast reads formats up to {}.",
+                                         draft->format, guarded_draft_format)};
         }
         if (draft->damaged) {
             throw ValueError{"it is damaged: its checksum does not match."};

@@ -3,6 +3,7 @@
 #include "locks/scope_gates.hpp"
 #include "model/duties.hpp"
 #include "model/relations.hpp"
+#include "model/tenants.hpp"
 
 #include "guard/guard_routines.hpp"
 
@@ -49,6 +50,14 @@ std::string spelled_key(const TableDescription& table, std::string_view alias) {
     return parts.size() == 1 ? parts.front() : fmt::format("ARRAY[{}]::text", fmt::join(parts, ", "));
 }
 
+std::string if_it_has_tenant(const TableDescription& table, const std::string& statement) {
+    constexpr std::string_view text =
+        "BEGIN IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = {}::regclass AND attname = {}) THEN{}END IF; END";
+    return fmt::format("\nDO {};\n",
+                       dollar_quoted(fmt::format(text, regclass_of(table),
+                                                 sql_literal(table.columns[table.tenant.value()].name), statement)));
+}
+
 /// Writes the PL/pgSQL for the tables of one aggregate. In it `written` is the old or the new row, `root` is that
 /// row's root, and `t0` is the root's table.
 class AggregateGuard {
@@ -68,8 +77,9 @@ public:
         }
     }
 
-    /// `path` leads from the root down to `table`.
-    std::string calls(const TableDescription& table, const std::vector<Relation>& path = {}) const {
+    /// `path` leads from the root down to `table`. With a `depth`, they are only for the tables at or below one of that
+    /// depth which turns out to have the tenant's column.
+    std::string calls(const TableDescription& table, std::size_t depth, const std::vector<Relation>& path = {}) const {
         std::vector<std::string> counters;
         for (const std::size_t column : columns_in_role(table, Role::counter)) {
             counters.push_back(table.columns[column].name);
@@ -80,10 +90,13 @@ public:
             fmt::format("\nCALL holdfast.guard({}, {}, {}, {}, {}, {});\n", regclass_of(table), regclass_of(*root_),
                         root_->immutable ? "NULL" : sql_literal(*to_value(counters)), versioned,
                         dollar_quoted(scope_gates(path)), dollar_quoted(body(path, versioned)));
+        if (depth > 0) {
+            text = depth <= path.size() ? if_it_has_tenant(*path[depth - 1].table, text) : "";
+        }
         for (const TableDescription& child : table.children) {
             std::vector<Relation> longer = path;
             longer.push_back(link_relation(child, table));
-            text += calls(child, longer);
+            text += calls(child, depth, longer);
         }
         return text;
     }
@@ -252,6 +265,21 @@ private:
     std::optional<Relation> owner_;
 };
 
+/// Only the database knows how far down the children have the tenant's column. So each table is guarded as if none had,
+/// and again for each depth at which one has.
+std::string calls_for_aggregate(const Model& model, const TableDescription& root) {
+    std::string text;
+    for (std::size_t depth = 0;; ++depth) {
+        TableDescription linked = root;
+        pass_tenant_down(linked, [&](const auto&, const auto&, std::size_t at) { return at <= depth; });
+        const std::string more = AggregateGuard{model, linked}.calls(linked, depth);
+        text += more;
+        if (!root.tenant || more.empty()) {
+            return text;
+        }
+    }
+}
+
 std::string calls_for_family(std::string_view call, const TableDescription& table) {
     std::string text = fmt::format(fmt::runtime(call), regclass_of(table));
     for (const TableDescription& child : table.children) {
@@ -273,7 +301,7 @@ std::string guard_sql(const Model& model) {
                         fmt::arg("own_writes", detail::own_writes_setting));
     std::string sources = "\n";
     for (const detail::TableDescription& root : model.roots()) {
-        text += root.read_only ? "" : AggregateGuard{model, root}.calls(root);
+        text += root.read_only ? "" : calls_for_aggregate(model, root);
         // Also where it is not marked read-only, since only the database knows which tables are views.
         sources += calls_for_family("CALL holdfast.guard_sources({});\n", root);
     }

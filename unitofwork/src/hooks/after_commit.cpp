@@ -1,5 +1,7 @@
 #include "hooks/after_commit.hpp"
 
+#include "tracking/tenants.hpp"
+
 namespace holdfast::detail {
 
 void require_reportable(const Context& context, const Changes& changes) {
@@ -23,7 +25,7 @@ std::vector<PendingChange> report_stored(const Context& context, const Changes& 
             }
         }
     }
-    return stored;
+    return without_tenants(context, std::move(stored));
 }
 
 }  // namespace holdfast::detail

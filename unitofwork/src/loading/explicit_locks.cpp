@@ -4,6 +4,8 @@
 #include "locks/locking.hpp"
 
 #include "query/loads.hpp"
+#include "query/visible_rows.hpp"
+#include "tracking/tenants.hpp"
 
 #include <fmt/core.h>
 
@@ -43,7 +45,8 @@ std::string root_key_of_child(Context& context, const Table& child, const std::s
     for (const Table* table = &child; table->parent != nullptr; table = table->parent) {
         where = {.test = Test::some_child, .name = table->qualified, .operands = {where}};
     }
-    const Load load{*child.root, QueryDescription{.where = where}};
+    const Load load{*child.root,
+                    QueryDescription{.where = among_visible_rows(*child.root, where, context.source.tenancy)}};
     const std::vector<LoadedRows> loaded = load.read(run_read(context.source, load.statement()));
     if (loaded.front().records.empty()) {
         throw_not_found(child, key);
@@ -72,11 +75,12 @@ LockClaims claims_of(Context& context, const std::vector<LockTarget>& targets, c
     std::vector<LockMode> modes;
     for (const LockTarget& target : targets) {
         if (target.type == nullptr) {
-            add_claim(claims, to_value(target.name).value(), {target.mode.value_or(options.mode), options.lease});
+            add_claim(claims, tenants_lock_name(context, to_value(target.name).value()),
+                      {target.mode.value_or(options.mode), options.lease});
             continue;
         }
         const Table& table = table_of_target(*context.schema, *target.type);
-        const std::optional<std::string> key = key_of(table, target.key.value());
+        const std::optional<std::string> key = key_of(table, target.key.value(), context.source.tenancy);
         if (!key) {
             throw_not_found(table, key);
         }

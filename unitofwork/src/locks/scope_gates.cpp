@@ -18,20 +18,33 @@ struct GateList {
     std::size_t closed = 0;
 };
 
-/// Gates, and whether to close each.
-std::string gate_list_sql(const GateList& list, std::size_t first_parameter) {
-    const Table& root = *list.root;
-    const Columns& scope = root.scopes[list.scope];
-    const Tuples tuples{root, scope, true, first_parameter};
+std::string gate_of_tuple_sql(const Tuples& tuples) {
+    const Table& root = tuples.table;
+    const Columns& scope = tuples.columns;
     Terms values = tuples.terms(scope);
     for (std::size_t index = 0; index < scope.size(); ++index) {
         // This gives the value the column's collation, which may hold two spellings equal.
         values[index] =
             fmt::format("coalesce({}, (NULL::{}).{})", values[index], root.quoted, root.columns[scope[index]].quoted);
     }
-    return fmt::format("SELECT {}, u.n <= ${}::int4 FROM {}",
-                       scope_gate_sql(*root.description, scope, values, std::to_string(root.gate.oid)),
-                       first_parameter + scope.size(), tuples.relation(true));
+    return scope_gate_sql(*root.description, scope, values, std::to_string(root.gate.oid));
+}
+
+/// One gate needs no arrays and no order, and is all that most of a tenant's commits pass.
+Statement pass_one_gate(const GateList& list) {
+    return over_rows(*list.root, Shape{"scope"}.add(list.scope), list.rows, list.root->scopes[list.scope],
+                     [](const Tuples& tuples) {
+                         return fmt::format("SELECT pg_advisory_xact_lock_shared({}) FROM {}",
+                                            gate_of_tuple_sql(tuples), tuples.relation());
+                     });
+}
+
+/// Gates, and whether to close each.
+std::string gate_list_sql(const GateList& list, std::size_t first_parameter) {
+    const Columns& scope = list.root->scopes[list.scope];
+    const Tuples tuples{*list.root, scope, true, first_parameter};
+    return fmt::format("SELECT {}, u.n <= ${}::int4 FROM {}", gate_of_tuple_sql(tuples), first_parameter + scope.size(),
+                       tuples.relation(true));
 }
 
 std::string take_gates_sql(const std::vector<std::pair<const Table*, bool>>& whole,
@@ -68,6 +81,9 @@ std::string all_scopes_gate_sql(std::string_view oid) {
 
 void ScopeGates::pass(const Table& root, const Record& row) {
     Need& need = need_of(root);
+    if (root.divided_by_tenant_alone() && !need.passed.empty()) {
+        return;  // a transaction has one tenant, however many rows it writes
+    }
     need.writes_many = need.writes_many || (need.passed.size() + 1) * root.scopes.size() > most_scope_gates;
     if (!need.writes_many) {
         need.passed.push_back(&row);
@@ -120,6 +136,9 @@ Statement ScopeGates::take() const {
                 lists.push_back(std::move(list));
             }
         }
+    }
+    if (whole.empty() && lists.size() == 1 && lists.front().rows.size() == 1) {
+        return pass_one_gate(lists.front());
     }
     Statement statement{needs_.begin()->second.root->texts.find(shape, [&] { return take_gates_sql(whole, lists); })};
     for (const GateList& list : lists) {

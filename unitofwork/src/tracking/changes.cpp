@@ -79,7 +79,8 @@ std::vector<Written> Changes::written() const {
     std::vector<Written> all;
     for (const Change& change : aggregates) {
         if (change.stores_anything()) {
-            all.push_back({change.action(), change.entry->table->name, change.entry->key});
+            all.push_back(
+                {change.action(), change.entry->table->name, shown_key(*change.entry->table, change.entry->key)});
         }
     }
     return all;

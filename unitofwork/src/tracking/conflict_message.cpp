@@ -1,5 +1,7 @@
 #include "tracking/conflict_message.hpp"
 
+#include "tracking/tenants.hpp"
+
 #include <fmt/format.h>
 
 #include <set>
@@ -48,6 +50,7 @@ std::string describe(const Stale& stale) {
 
 void throw_conflict(const Context& context, std::vector<Stale> stale) {
     constexpr std::size_t most_named = 5;
+    stale = without_tenants(context, std::move(stale));
     std::vector<std::string> causes;
     for (std::size_t index = 0; index < std::min(stale.size(), most_named); ++index) {
         causes.push_back(describe(stale[index]));

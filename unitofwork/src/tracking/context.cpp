@@ -26,7 +26,7 @@ void Context::require_open() const {
 }
 
 void Context::find_tables() {
-    live_schema = &core->schema->seen_from(source);
+    live_schema = core->schema->seen_from(source);
     schema = &record_own_duties(*core, *live_schema, source);
 }
 

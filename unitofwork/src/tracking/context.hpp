@@ -46,8 +46,8 @@ struct Doubt {
 struct Context {
     std::shared_ptr<const Core> core;
     Source source;
-    const LiveSchema* live_schema = core->schema.get();  ///< That of the source's search path.
-    const Schema* schema = &live_schema->current();      ///< The one that the work points into.
+    std::shared_ptr<const LiveSchema> live_schema = core->schema;  ///< That of the source's search path.
+    const Schema* schema = &live_schema->current();                ///< The one that the work points into.
     SystemTransaction* within = nullptr;
     Work work{};
     Phase phase = Phase::open;

@@ -25,7 +25,9 @@ std::optional<Record> Entry::edited() const {
     if (!present() || use() != Use::edit) {
         return std::nullopt;
     }
-    Record record = extract(*table, object(), origin());
+    Record record =
+        extract(*table, object(), origin(),
+                origin() == nullptr && table->description->tenant ? key_parts(*table, key).front() : std::nullopt);
     if (origin() == nullptr && key_of(*table, record) != key) {
         throw_key_changed(*table, key);
     }

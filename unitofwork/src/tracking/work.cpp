@@ -7,7 +7,10 @@
 namespace holdfast::detail {
 namespace {
 
-std::string short_digest(const std::vector<std::string>& parts) {
+std::string short_digest(std::vector<Value> parts, const std::string& tenant) {
+    if (!tenant.empty()) {
+        parts.insert(parts.end(), {std::nullopt, tenant});  // no user and no key is NULL
+    }
     return sha256(*to_value(parts)).substr(0, 32);
 }
 
@@ -64,12 +67,12 @@ void Work::rebind(const Schema& to) {
     }
 }
 
-std::string owner_of_draft(const std::string& draft_id) {
-    return short_digest({draft_id});
+std::string owner_of_draft(const std::string& draft_id, const std::string& tenant) {
+    return short_digest({draft_id}, tenant);
 }
 
-std::string receipt_id_for(const std::string& user, const std::string& idempotency_key) {
-    return short_digest({user, idempotency_key});
+std::string receipt_id_for(const std::string& user, const std::string& idempotency_key, const std::string& tenant) {
+    return short_digest({to_value(user), to_value(idempotency_key)}, tenant);
 }
 
 }  // namespace holdfast::detail

@@ -57,6 +57,7 @@ public:
     bool has_idempotency_key() const noexcept { return receipt_id != owner; }
 
     std::string user;
+    std::string tenant;  ///< Empty if there is none.
     std::string draft_id;
     std::string owner;                    ///< Of the locks. Others get to see it, so it is not the draft's id.
     std::string receipt_id;               ///< The owner, unless there is an idempotency key.
@@ -86,7 +87,7 @@ private:
     std::unordered_map<Place, Entry*, PlaceHash> by_key_;
 };
 
-std::string owner_of_draft(const std::string& draft_id);
-std::string receipt_id_for(const std::string& user, const std::string& idempotency_key);
+std::string owner_of_draft(const std::string& draft_id, const std::string& tenant);
+std::string receipt_id_for(const std::string& user, const std::string& idempotency_key, const std::string& tenant);
 
 }  // namespace holdfast::detail

@@ -160,6 +160,14 @@ public:
         return *this;
     }
 
+    /// A root's column that says whose row it is. `Database::for_tenant` fills it in, so it needs no member, and keys
+    /// and references leave it out. It is part of the link of each child whose table has a column of that name; call
+    /// this on a child only if its column is named otherwise.
+    Mapping& tenant(std::string_view column) {
+        describer_.tenant(column);
+        return *this;
+    }
+
     /// A root's locking policy, and the lease to use instead of the database's.
     Mapping& locking(Locking policy, std::optional<std::chrono::milliseconds> lease = std::nullopt) {
         describer_.root("locking").locking = policy;

@@ -17,6 +17,7 @@ public:
 
     /// For Holdfast's own use.
     const std::list<detail::TableDescription>& roots() const noexcept { return roots_; }
+    std::list<detail::TableDescription>& roots() noexcept { return roots_; }
 
 private:
     detail::Describer add(const TableName& table, const std::type_info& type, detail::Object (*create)());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <holdfast/mappers/detail/tenancy.hpp>
 #include <holdfast/mappers/key.hpp>
 #include <holdfast/mappers/query.hpp>
 #include <holdfast/orm/batch.hpp>
@@ -23,6 +24,7 @@ struct Source {
     std::shared_ptr<Pool> pool;  ///< For work that needs a transaction of its own. Null if `executor` is an open one.
     Settings settings{};
     std::function<Pool&()> choose_pool{};  ///< If set, it picks each stream's pool instead.
+    Tenancy tenancy{};
 };
 
 /// Takes loaded objects: is told how many are coming, then gives the address of a fresh one for each.

@@ -249,6 +249,9 @@ public:
 
     const std::string& user() const&;
 
+    /// Empty unless it was begun or resumed through `Database::for_tenant`.
+    const std::string& tenant() const&;
+
 private:
     template <class T, class M, class Owner>
     Value compute(const Query<T>& query, detail::Function function, M Owner::*member) {

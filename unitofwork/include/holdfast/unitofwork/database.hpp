@@ -31,6 +31,17 @@ public:
     /// Throws `Unavailable`, or one `UsageError` that lists every mismatch.
     Database(const std::string& url, const Model& model, DatabaseOptions options = {});
 
+    /// The same database as one tenant sees it, with that tenant's rows, drafts, lock names, number series and
+    /// idempotency keys. It shares the pool and makes no round trip. `tenant` has 1 to 200 bytes; one that the mapped
+    /// column cannot hold is a `ValueError`.
+    [[nodiscard]] Database for_tenant(const std::string& tenant) const;
+
+    /// A reader of all tenants' rows. Its keys begin with the tenant.
+    Reader across_tenants(Settings settings = {}) const;
+
+    /// Empty unless this came from `for_tenant`.
+    const std::string& tenant() const noexcept { return tenancy_.id; }
+
     /// Makes no round trip. `user` is named in locks, stamps and receipts, and has 1 to 2,000 bytes.
     [[nodiscard]] BusinessTransaction begin(const std::string& user, BeginOptions options = {}) const;
 
@@ -49,7 +60,7 @@ public:
     /// Runs `work` in a plain system transaction, as `holdfast::transact` does.
     template <class Work>
     auto transact(const TransactionOptions& options, Work&& work) const {
-        return holdfast::transact(pool(), options, work);
+        return holdfast::transact(pool(), as_tenant(options), work);
     }
 
     /// A reader inside `transaction`, which must outlive it.
@@ -93,12 +104,15 @@ public:
         return resource(typeid(T), key);
     }
 
+    /// The operators' view of the one lock table, which is the same through every tenant's handle.
     const LockManager& locks() const noexcept;
     Drafts drafts() const;
     Pool& pool() const noexcept;
 
 private:
-    explicit Database(std::shared_ptr<const detail::Core> core);
+    explicit Database(const std::shared_ptr<const detail::Core>& core);
+    Database(std::shared_ptr<const detail::Core> core, detail::Tenancy tenancy);
+    TransactionOptions as_tenant(TransactionOptions options) const;
 
     void run_with_retries(const std::string& user, const std::function<void(BusinessTransaction&)>& work,
                           const RetryOptions& options) const;
@@ -107,6 +121,7 @@ private:
     std::string resource(const std::type_info& type, const Key& key) const;
 
     std::shared_ptr<const detail::Core> core_;
+    detail::Tenancy tenancy_;
 };
 
 }  // namespace holdfast

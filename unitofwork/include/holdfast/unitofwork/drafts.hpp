@@ -18,12 +18,15 @@ struct Draft {
     Timestamp suspended_at{};
     Timestamp expires_at{};
     std::size_t bytes = 0;
+    std::string tenant{};
 };
 
 /// The stored drafts, for users' lists and for operators. It needs no model. Thread-safe.
 class Drafts {
 public:
-    explicit Drafts(std::shared_ptr<Pool> pool) : pool_{std::move(pool)} {}
+    /// With `tenant`, only that one's drafts are listed or discarded; if it is empty, those that have none.
+    explicit Drafts(std::shared_ptr<Pool> pool, std::optional<std::string> tenant = std::nullopt)
+        : pool_{std::move(pool)}, tenant_{std::move(tenant)} {}
 
     /// Those that can be resumed, of one user or of all, the latest first.
     std::vector<Draft> list(const std::optional<std::string>& user = std::nullopt) const;
@@ -33,6 +36,7 @@ public:
 
 private:
     std::shared_ptr<Pool> pool_;
+    std::optional<std::string> tenant_;
 };
 
 }  // namespace holdfast

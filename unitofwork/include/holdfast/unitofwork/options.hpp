@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,13 @@ struct ReplicaOptions {
     std::string url{};                                           ///< Of one server. Empty if there is no replica.
     std::chrono::milliseconds wait{100};                         ///< For it to catch up, before the primary is read.
     std::chrono::milliseconds max_lag{std::chrono::seconds{5}};  ///< No read misses a commit older than this.
+};
+
+/// What `Database::for_tenant` does besides filling in the columns that the mapping names.
+struct TenantOptions {
+    std::string setting{};  ///< Holds the tenant in each system transaction, for row-level security: "app.tenant", say.
+    /// If set, each tenant has a schema, named by this and the tenant, with the tables that are mapped without one.
+    std::optional<std::string> schema_prefix{};
 };
 
 struct DatabaseOptions {
@@ -50,6 +58,8 @@ struct DatabaseOptions {
     /// Runs once after each confirmed commit that changed an aggregate, with what was stored, and before the
     /// transaction's own actions. A transaction `within` another cannot tell, and so refuses to change any.
     std::function<void(BusinessTransaction&, const std::vector<PendingChange>&)> after_commit{};
+
+    TenantOptions tenants{};
 };
 
 struct BeginOptions {

@@ -91,6 +91,7 @@ struct TableDescription {
     const std::type_info* type;
     std::vector<ColumnDescription> columns{};
     std::vector<std::size_t> key{};
+    std::optional<std::size_t> tenant{};  ///< It leads a root's key, and a child's link.
     std::vector<Part> parts{};
     std::vector<ReferenceDescription> references{};
     std::list<TableDescription> children{};
@@ -120,6 +121,7 @@ public:
     void rule(std::string_view message, std::function<bool(const void*)> holds);
     void derive(std::string_view column, std::function<void(void*)> assign);
     void keep_outside_rules(Member counter);
+    void tenant(std::string_view column);
     Describer embedded(Member member, std::ptrdiff_t offset) const;
     Describer part(Member member, std::ptrdiff_t offset, const HolderAccess& access);
     Describer alternative(Member member, std::ptrdiff_t offset, const HolderAccess& access, std::string_view column,

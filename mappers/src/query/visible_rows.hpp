@@ -1,0 +1,12 @@
+#pragma once
+
+#include "rows/record.hpp"
+
+#include <holdfast/mappers/detail/query_description.hpp>
+
+namespace holdfast::detail {
+
+/// The bound `condition`, narrowed to the root's rows that this tenant may see. Throws like `require_tenant`.
+Predicate among_visible_rows(const Table& root, Predicate condition, const Tenancy& tenancy);
+
+}  // namespace holdfast::detail

@@ -1,0 +1,1 @@
+holdfast_add_tests(tenants LINK holdfast::holdfast)
