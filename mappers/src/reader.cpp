@@ -1,12 +1,11 @@
 #include <holdfast/mappers/reader.hpp>
-#include <holdfast/orm/detail/digest.hpp>
 #include "live_schema.hpp"
+#include "query/answers.hpp"
+#include "query/lists.hpp"
 #include "query/loads.hpp"
 #include "query/queries.hpp"
 #include "rows/objects.hpp"
 #include "sql/terms.hpp"
-
-#include <fmt/core.h>
 
 namespace holdfast {
 namespace {
@@ -93,31 +92,42 @@ void Reader::stream(const std::type_info& type, const detail::QueryDescription& 
                     const std::function<void()>& drain) const {
     const auto live = schema_of(schema_, source_);
     const detail::Table& table = live->current().root(type);
-    detail::Source source = source_;
-    if (source.pool) {
-        source = {
-            std::make_shared<SystemTransaction>(source_.choose_pool ? source_.choose_pool() : *source_.pool,
-                                                TransactionOptions{Isolation::repeatable_read, true, source_.settings}),
-            nullptr};
-    }
     const bool flat = table.children.empty();
-    const std::string cursor = "holdfast_" + detail::random_id();
-    Statement declare{.prepare = false};
-    declare.sql = fmt::format(
-        "DECLARE {} NO SCROLL CURSOR FOR {}", cursor,
-        detail::select_sql(declare, table, detail::bind_query(table, query, source_.tenancy),
-                           detail::column_list(table, flat ? detail::all_columns(table) : table.identity, "t")));
-    detail::run_read(source, declare);
-    const Statement fetch{"FETCH 1000 FROM " + cursor, {}, false};
-    for (Result rows = detail::run_read(source, fetch); !rows.empty(); rows = detail::run_read(source, fetch)) {
+    Statement select;
+    select.sql =
+        detail::select_sql(select, table, detail::bind_query(table, query, source_.tenancy),
+                           detail::column_list(table, flat ? detail::all_columns(table) : table.identity, "t"));
+    detail::read_by_cursor(source_, std::move(select), [&](const Result& rows, const detail::Source& source) {
         if (flat) {
             pour_rows(table, rows, sink);
         } else {
             pour_aggregates(table, rows, source, sink);
         }
         drain();
+    });
+}
+
+Result Reader::run_list(const detail::ListRequest& request, std::int64_t* total) const {
+    const auto live = schema_of(schema_, source_);
+    const detail::Table& table = live->current().root(*request.type);
+    std::vector<Statement> statements;
+    statements.push_back(detail::select_list(table, detail::bind_list(table, request, source_.tenancy)));
+    if (total != nullptr) {
+        statements.push_back(detail::select_answer(table, detail::bind_total(table, request, source_.tenancy)));
     }
-    detail::run_read(source, {"CLOSE " + cursor, {}, false});
+    const std::vector<Result> results = detail::run_reads(source_, std::move(statements));
+    if (total != nullptr) {
+        *total = results.back().get<std::int64_t>();
+    }
+    return results.front();
+}
+
+void Reader::stream_list_rows(const detail::ListRequest& request,
+                              const std::function<void(const Result&)>& take) const {
+    const auto live = schema_of(schema_, source_);
+    const detail::Table& table = live->current().root(*request.type);
+    detail::read_by_cursor(source_, detail::select_list(table, detail::bind_list(table, request, source_.tenancy)),
+                           [&](const Result& rows, const detail::Source&) { take(rows); });
 }
 
 Value Reader::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const {

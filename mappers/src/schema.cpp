@@ -8,16 +8,11 @@
 #include "model/tenants.hpp"
 
 #include <fmt/format.h>
-#include <boost/core/demangle.hpp>
 
 #include <algorithm>
 
 namespace holdfast::detail {
 namespace {
-
-std::string type_name(const std::type_info& type) {
-    return boost::core::demangle(type.name());
-}
 
 void add_tables(std::deque<Table>& tables, const TableDescription& description, Table* parent) {
     Table& table = tables.emplace_back();
@@ -137,7 +132,11 @@ void check_keys(Table& table, bool unique, const Catalog& catalog, Mismatches& m
     const bool single = description.collection && description.collection->single;
     const bool needs_index = !unique && !table.root->read_only && !table.is_view;
     table.may_repeat = needs_index && is_set_of_links(table);
-    if (description.key.empty() && !single) {
+    if (description.keyless) {
+        if (!table.children.empty()) {
+            mismatches.push_back(fmt::format("{}: it is keyless, so it can have no children", table.name));
+        }
+    } else if (description.key.empty() && !single) {
         mismatches.push_back(fmt::format("{}: no key is mapped", table.name));
     } else if (needs_index && !table.may_repeat) {
         mismatches.push_back(fmt::format("{}: no primary key or unique index makes the mapped key unique", table.name));
@@ -264,6 +263,15 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
         }
     }
     check_tenants(tables_, mismatches);
+    for (const Table& table : tables_) {
+        for (const Reference& reference : table.references) {
+            tables_[reference.target->index].referrers.push_back(&reference);
+            if (reference.target->description->keyless) {
+                mismatches.push_back(
+                    fmt::format("{}: it refers to {}, which is keyless", table.name, reference.target->name));
+            }
+        }
+    }
     resolve_gates(tables_, catalog, mismatches);
     resolve_duties(tables_, catalog, mismatches);
     if (!mismatches.empty()) {

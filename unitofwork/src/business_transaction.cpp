@@ -5,6 +5,7 @@
 #include "drafts/suspension.hpp"
 #include "hooks/before_commit.hpp"
 #include "loading/explicit_locks.hpp"
+#include "loading/listing.hpp"
 #include "loading/loading.hpp"
 #include "locks/locking.hpp"
 #include "merge/rebase.hpp"
@@ -135,6 +136,15 @@ void BusinessTransaction::prefetch(const std::vector<LoadTarget>& targets) & {
         }
     }
     detail::fetch_entries(context(), fetches);
+}
+
+Result BusinessTransaction::run_list(const detail::ListRequest& request, std::int64_t* total) {
+    return detail::fetch_list(open_context(), request, total);
+}
+
+void BusinessTransaction::stream_list_rows(const detail::ListRequest& request,
+                                           const std::function<void(const Result&)>& take) {
+    detail::stream_list(open_context(), request, take);
 }
 
 Value BusinessTransaction::compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) {

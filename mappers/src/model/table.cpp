@@ -1,6 +1,7 @@
 #include "model/table.hpp"
 
 #include <fmt/core.h>
+#include <boost/core/demangle.hpp>
 
 #include <algorithm>
 
@@ -15,6 +16,10 @@ std::optional<std::size_t> first_column(const std::vector<Column>& columns, cons
 
 }  // namespace
 
+std::string type_name(const std::type_info& type) {
+    return boost::core::demangle(type.name());
+}
+
 std::optional<std::size_t> Table::with_role(Role role) const {
     return first_column(columns, [&](const Column& column) { return column.role == role; });
 }
@@ -28,6 +33,14 @@ std::optional<std::size_t> Table::bound_to(const MemberPath& member) const {
         return std::any_of(column.bindings.begin(), column.bindings.end(),
                            [&](const Binding& binding) { return binding.path == member; });
     });
+}
+
+void Table::require_key(std::string_view attempt) const {
+    if (description->keyless) {
+        throw UsageError{
+            fmt::format("Cannot {} {}: it is keyless. Map a key, or use list() and offset().", attempt, name),
+            {.table = name}};
+    }
 }
 
 std::size_t Table::require(const MemberPath& member) const {

@@ -123,6 +123,7 @@ struct Table {
     std::vector<const Table*> children{};
     Columns parent_columns{};  ///< The parent's columns that `description->link` repeats.
     std::vector<Reference> references{};
+    std::vector<const Reference*> referrers{};  ///< The references to it.
 
     std::vector<Reference> checked_references{};  ///< In its own columns; see `write/references.hpp`.
     std::vector<Constraint> uniques{};
@@ -156,12 +157,18 @@ struct Table {
     std::optional<std::size_t> named(std::string_view column) const;
     std::optional<std::size_t> bound_to(const MemberPath& member) const;
 
+    /// Throws `UsageError` if it is keyless.
+    void require_key(std::string_view attempt) const;
+
     /// Like `bound_to`, but throws `UsageError`.
     std::size_t require(const MemberPath& member) const;
 
     /// This table and all below it, each before its children.
     std::vector<const Table*> family() const;
 };
+
+/// As the source spells it; for messages.
+std::string type_name(const std::type_info& type);
 
 inline Columns all_columns(const Table& table) {
     return first_columns(table.columns.size());

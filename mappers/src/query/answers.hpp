@@ -1,6 +1,7 @@
 #pragma once
 
-// A query's answer is the keys of its rows in order, or its one value. These take a bound query.
+// A query's answer is the keys of its rows in order, its one value, or the digest of its list. These take a bound
+// query.
 
 #include "query/queries.hpp"
 

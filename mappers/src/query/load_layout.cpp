@@ -95,7 +95,7 @@ std::string rows_under_root(const std::vector<LoadNode>& nodes, const LoadNode& 
     });
 }
 
-std::string union_branch(const std::vector<LoadNode>& nodes, std::size_t node) {
+std::string union_branch(const std::vector<LoadNode>& nodes, std::size_t node, bool ranked) {
     std::string text = fmt::format("SELECT {}", node);
     for (const LoadNode& other : nodes) {
         if (&other == &nodes[node]) {
@@ -105,6 +105,9 @@ std::string union_branch(const std::vector<LoadNode>& nodes, std::size_t node) {
         for (const Column& column : other.table->columns) {
             text.append(", ").append(null_term(column));
         }
+    }
+    if (ranked) {
+        text += node == 0 ? ", row_number() OVER ()" : ", NULL::int8";
     }
     return text + fmt::format(" FROM r{}", node);
 }
@@ -143,9 +146,15 @@ std::string LoadLayout::union_sql(const std::string& roots, const std::vector<Or
     Terms definitions;
     Terms branches;
     Terms sorting{"1"};
-    for (const Ordering& ordering : order) {
-        sorting.push_back(result_column(nodes.front(), *nodes.front().table->named(ordering.name)) +
-                          (ordering.descending ? " DESC" : ""));
+    // Roots that are sorted by more than their own columns keep their order by a number in a last column.
+    const bool ranked = std::ranges::any_of(order, [](const Ordering& ordering) { return ordering.term.has_value(); });
+    if (ranked) {
+        sorting.push_back(result_column(nodes.back(), nodes.back().table->columns.size()));
+    } else {
+        for (const Ordering& ordering : order) {
+            sorting.push_back(result_column(nodes.front(), *nodes.front().table->named(ordering.name)) +
+                              (ordering.descending ? " DESC" : ""));
+        }
     }
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         const Node& node = nodes[index];
@@ -155,7 +164,7 @@ std::string LoadLayout::union_sql(const std::string& roots, const std::vector<Or
                                               ? roots
                                               : fmt::format("SELECT {} {}", column_list(*node.table, columns, "x"),
                                                             rows_sql(node, from_definition))));
-        branches.push_back(union_branch(nodes, index));
+        branches.push_back(union_branch(nodes, index, ranked));
         for (const std::size_t column : order_of_children(*node.table)) {
             sorting.push_back(result_column(node, column));
         }

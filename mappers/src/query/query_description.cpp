@@ -7,6 +7,16 @@
 
 namespace holdfast::detail {
 
+Expression::Expression(MemberPath path) : member{std::move(path)} {}
+Expression::Expression(Operation own_operation, std::vector<Expression> own_operands, Value own_value)
+    : operation{own_operation}, value{std::move(own_value)}, operands{std::move(own_operands)} {}
+Expression::Expression(const Expression& other) = default;
+Expression::Expression(Expression&& other) noexcept = default;
+Expression& Expression::operator=(const Expression& other) = default;
+Expression& Expression::operator=(Expression&& other) noexcept = default;
+Expression::~Expression() = default;
+bool Expression::operator==(const Expression& other) const = default;
+
 struct Formula::Node {
     Node(Predicate own_head, std::vector<Formula> own_operands)
         : head{std::move(own_head)}, operands{std::move(own_operands)} {}
@@ -82,20 +92,29 @@ Predicate negation(Predicate operand) {
     return negated;
 }
 
-Predicate comparison(Test test, MemberPath member, Value value) {
+Predicate comparison(Test test, const Expression& term, Value value) {
     if (!value) {
-        return test == Test::equal ? Predicate{Test::is_null, std::move(member)} : Predicate{Test::any_of};
+        return test == Test::equal ? Predicate{.test = Test::is_null, .terms = {term}} : Predicate{Test::any_of};
     }
-    return {.test = test, .member = std::move(member), .values = {std::move(*value)}};
+    return {.test = test, .values = {std::move(*value)}, .terms = {term}};
 }
 
-Predicate membership(MemberPath member, std::vector<Value> values) {
-    Predicate listed{Test::one_of, member};
+Predicate comparison(Test test, const Expression& left, const Expression& right) {
+    Predicate compared{.test = test, .terms = {left, right}};
+    if (test != Test::equal) {
+        return compared;
+    }
+    return combine(Test::any_of, std::move(compared),
+                   combine(Test::all_of, comparison(test, left, std::nullopt), comparison(test, right, std::nullopt)));
+}
+
+Predicate membership(const Expression& term, std::vector<Value> values) {
+    Predicate listed{.test = Test::one_of, .terms = {term}};
     const std::size_t nulls = std::erase(values, std::nullopt);
     for (Value& value : values) {
         listed.values.push_back(std::move(*value));
     }
-    return nulls == 0 ? listed : combine(Test::any_of, std::move(listed), {Test::is_null, std::move(member)});
+    return nulls == 0 ? listed : combine(Test::any_of, std::move(listed), comparison(Test::equal, term, std::nullopt));
 }
 
 std::string containing(std::string_view text) {

@@ -281,6 +281,7 @@ Record extract(const Table& table, const void* object, const Record* base, Value
 
 std::string key_of_object(const Table& table, const void* object, const Tenancy& tenancy) {
     require_tenant(table, tenancy);
+    table.require_key("track a row of");
     Record record{std::vector<Value>(*std::max_element(table.identity.begin(), table.identity.end()) + 1)};
     for (const std::size_t column : table.identity) {
         record.values[column] = column == table.description->tenant ? tenancy.id : extract(table, object, column);

@@ -123,6 +123,7 @@ void require_tenant(const Table& table, const Tenancy& tenancy) {
 
 std::optional<std::string> key_of(const Table& table, const Key& key, const Tenancy& tenancy) {
     require_tenant(table, tenancy);
+    table.require_key("look up a row of");
     const std::size_t size = table.identity.size();
     const bool own = table.description->tenant && !tenancy.across;
     const std::size_t given = own && size > 1 ? size - 1 : size;

@@ -185,6 +185,9 @@ private:
 
     /// The primary key comes first. A child's includes its link, unless its own children name it by its key alone.
     std::vector<Columns> unique_keys(const TableDescription& table) const {
+        if (table.keyless) {
+            return {};
+        }
         std::vector<Columns> keys;
         const auto add = [&](const Columns& key) {
             if (std::ranges::none_of(keys,

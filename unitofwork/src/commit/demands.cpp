@@ -45,6 +45,9 @@ Demands::Demands(const Work& work, const Changes& changes, const std::vector<Loc
     }
     for (const auto& [signature, query] : work.queries) {
         hold_still(*query.table, scopes_fixed_by(*query.table, query.query.where));
+        for (const JoinedRoot& joined : joined_roots(*query.table, query.query)) {
+            hold_still(*joined.table, scopes_fixed_by(*joined.table, joined.known));
+        }
     }
     for (RowsByTable* unknown : {&unknown_old_scopes, &unknown_new_scopes}) {
         std::erase_if(*unknown, [&](const auto& of_table) { return scopes.passes_all(*of_table.second.first); });

@@ -19,9 +19,13 @@ namespace {
 
 using Node = nlohmann::json;
 
-constexpr std::array test_names{
-    "all_of", "any_of", "not", "some_child", "=", "<", "<=", ">", ">=", "is_null", "in", "like", "ilike"};
-constexpr std::array function_names{"rows", "count", "sum", "min", "max"};
+constexpr std::array test_names{"all_of", "any_of",  "not", "some_child", "=",     "<",          "<=", ">",
+                                ">=",     "is_null", "in",  "like",       "ilike", "referenced", "sql"};
+constexpr std::array function_names{"rows", "count", "sum", "min", "max", "list"};
+constexpr std::array hop_names{"reference", "referrer", "child", "children", "parent"};
+constexpr std::array operation_names{
+    "column", "alternative", "parameter", "integer", "decimal",        "floating", "+",   "-",   "*",
+    "day",    "month",       "year",      "count",   "count_distinct", "sum",      "min", "max", "avg"};
 constexpr std::array mode_names{"shared", "exclusive"};
 constexpr std::array use_names{"none", "read", "edit"};
 constexpr std::array clash_names{"field", "row", "order", "draft", "stale_read", "stale_query", "dropped_column"};
@@ -77,11 +81,37 @@ std::vector<Value> from_values(const Node& node) {
     return from_list(node, from_text<Value>);
 }
 
+Node hop_node(const Hop& hop) {
+    return Node::array({name_of(hop.kind, hop_names), hop.table, hop.type, hop.columns, hop.key});
+}
+
+Hop from_hop(const Node& node) {
+    return {named_in<Hop::Kind>(node.at(0), hop_names), node.at(1), node.at(2), node.at(3), node.at(4)};
+}
+
+Node expression_node(const Expression& expression) {
+    return Node::array({name_of(expression.operation, operation_names), list_node(expression.operands, expression_node),
+                        text_node(expression.value), list_node(expression.route, hop_node), expression.name});
+}
+
+Expression from_expression(const Node& node) {
+    Expression expression{named_in<Operation>(node.at(0), operation_names), from_list(node.at(1), from_expression),
+                          from_text(node.at(2))};
+    expression.route = from_list(node.at(3), from_hop);
+    expression.name = node.at(4);
+    return expression;
+}
+
 Node predicate_node(const Predicate& predicate) {
-    return {{"test", name_of(predicate.test, test_names)},
-            {"name", predicate.name},
-            {"values", predicate.values},
-            {"operands", list_node(predicate.operands, predicate_node)}};
+    Node node{{"test", name_of(predicate.test, test_names)},
+              {"name", predicate.name},
+              {"values", predicate.values},
+              {"operands", list_node(predicate.operands, predicate_node)}};
+    if (!predicate.terms.empty() || !predicate.route.empty()) {
+        node["terms"] = list_node(predicate.terms, expression_node);
+        node["route"] = list_node(predicate.route, hop_node);
+    }
+    return node;
 }
 
 Predicate from_predicate(const Node& node) {
@@ -89,33 +119,65 @@ Predicate from_predicate(const Node& node) {
             {},
             node.at("name"),
             node.at("values"),
-            from_list(node.at("operands"), from_predicate)};
+            from_list(node.at("operands"), from_predicate),
+            from_list(node.value("terms", Node::array()), from_expression),
+            from_list(node.value("route", Node::array()), from_hop)};
+}
+
+Node ordering_node(const Ordering& by) {
+    Node node{{"column", by.name}, {"descending", by.descending}};
+    if (by.term) {
+        node["term"] = expression_node(*by.term);
+    }
+    return node;
+}
+
+Ordering from_ordering(const Node& node) {
+    return {node.contains("term") ? std::optional{from_expression(node.at("term"))} : std::nullopt,
+            node.at("descending"), node.at("column")};
 }
 
 Node query_node(const TrackedQuery& tracked, std::size_t entity) {
     const QueryDescription& query = tracked.query;
-    return {
-        {"entity", entity},
-        {"where", predicate_node(query.where)},
-        {"order", list_node(query.order,
-                            [](const Ordering& by) {
-                                return Node{{"column", by.name}, {"descending", by.descending}};
-                            })},
-        {"limit", text_node(query.limit)},
-        {"yields", Node::array({name_of(query.yield.function, function_names), query.yield.table, query.yield.name})},
-        {"answer", values_node(tracked.answer)}};
+    const char* function = name_of(query.yield.function, function_names);
+    // A release that knows only simple queries would pass over the rest. The word "more" makes it refuse the draft.
+    const bool simple = is_simple(query);
+    Node node{{"entity", entity},
+              {"where", predicate_node(query.where)},
+              {"order", list_node(query.order, ordering_node)},
+              {"limit", text_node(query.limit)},
+              {"yields", Node::array({simple ? function : "more", query.yield.table, query.yield.name})},
+              {"answer", values_node(tracked.answer)}};
+    if (!simple) {
+        node["more"] = {{"yields", function},
+                        {"offset", text_node(query.offset)},
+                        {"fields", list_node(query.fields, expression_node)},
+                        {"having", predicate_node(query.having)},
+                        {"grain", list_node(query.grain, hop_node)},
+                        {"groups", query.groups ? list_node(*query.groups, expression_node) : Node()}};
+    }
+    return node;
 }
 
 QueryDescription from_query(const Node& node) {
     const Node& yields = node.at("yields");
-    return {from_predicate(node.at("where")),
-            from_list(node.at("order"),
-                      [](const Node& by) {
-                          return Ordering{{}, by.at("descending"), by.at("column")};
-                      }),
-            from_text<std::optional<std::size_t>>(node.at("limit")),
-            nullptr,
-            {named_in<Function>(yields.at(0), function_names), {}, yields.at(1), yields.at(2)}};
+    const Node* more = yields.at(0) == "more" ? &node.at("more") : nullptr;
+    const Node& function = more != nullptr ? more->at("yields") : yields.at(0);
+    QueryDescription query{from_predicate(node.at("where")),
+                           from_list(node.at("order"), from_ordering),
+                           from_text<std::optional<std::size_t>>(node.at("limit")),
+                           nullptr,
+                           {named_in<Function>(function, function_names), {}, yields.at(1), yields.at(2)}};
+    if (more != nullptr) {
+        query.offset = from_text<std::size_t>(more->at("offset"));
+        query.fields = from_list(more->at("fields"), from_expression);
+        query.having = from_predicate(more->at("having"));
+        query.grain = from_list(more->at("grain"), from_hop);
+        if (!more->at("groups").is_null()) {
+            query.groups = from_list(more->at("groups"), from_expression);
+        }
+    }
+    return query;
 }
 
 /// Earlier releases neither write nor read the seventh element.

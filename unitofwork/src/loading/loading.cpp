@@ -263,6 +263,7 @@ std::vector<Entry*> fetch_keys(Context& context, const Table& table, std::span<c
 
 std::vector<Entry*> fetch_query(Context& context, const Table& table, QueryDescription bound, Use use,
                                 const LoadOptions& options) {
+    table.require_key("track the rows of");
     const std::optional<Columns> named = named_columns(table, options);
     const PlannedLoad load{Load{table, bound, options.references}, use};
     std::vector<Entry*> entries = admit_all(context, std::move(load_under_locks(context, {&load, 1}, {}).front()));

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <holdfast/mappers/detail/field_types.hpp>
 #include <holdfast/mappers/detail/query_description.hpp>
 
-#include <concepts>
 #include <initializer_list>
 #include <string_view>
 #include <tuple>
@@ -25,59 +25,13 @@ struct Sorting {
     detail::Ordering ordering;
 };
 
-namespace detail {
-
-template <class M>
-struct Unwrapped {
-    using Type = M;
-};
-template <class M>
-struct Unwrapped<std::optional<M>> {
-    using Type = M;
-};
-
-/// `M` without its `std::optional`.
-template <class M>
-using Plain = typename Unwrapped<M>::Type;
-
-template <class Left, class Right>
-struct MoreDerived {
-    static_assert(std::is_base_of_v<Left, Right> || std::is_base_of_v<Right, Left>,
-                  "these conditions are on different entities; use holdfast::any for a condition on children");
-    using Type = std::conditional_t<std::is_base_of_v<Left, Right>, Right, Left>;
-};
-
-/// `value` as something to compare a member of type `M` with.
-template <class M, class V>
-Value operand(const V& value) {
-    using Wanted = Plain<M>;
-    if constexpr (std::is_same_v<V, std::nullopt_t>) {
-        return std::nullopt;
-    } else if constexpr (is_optional<V>) {
-        return value ? operand<M>(*value) : std::nullopt;
-    } else if constexpr ((Integer<V> && (Integer<Wanted> || std::floating_point<Wanted>)) ||
-                         (std::is_same_v<Wanted, std::string> && std::is_convertible_v<const V&, std::string_view>)) {
-        return to_value(value);
-    } else {
-        constexpr bool fits = std::is_arithmetic_v<Wanted>
-                                  ? std::is_same_v<V, Wanted> || (std::floating_point<V> && std::floating_point<Wanted>)
-                                  : std::is_convertible_v<const V&, Wanted>;
-        static_assert(fits, "this field cannot be compared with a value of that type");
-        if constexpr (fits) {
-            return to_value(static_cast<Wanted>(value));
-        } else {
-            return std::nullopt;
-        }
-    }
-}
-
-}  // namespace detail
-
-/// A mapped member of `T`, of type `M`, to build conditions on. Values are sent as parameters.
+/// A value of type `M` that each `T` has, to list, sort by or build conditions on. It compares with a value, which is
+/// sent as a parameter, or with another field.
 template <class T, class M>
 class Field {
 public:
-    explicit Field(detail::MemberPath path) : path_{std::move(path)} {}
+    /// For Holdfast's own use.
+    explicit Field(detail::Expression expression) : expression_{std::move(expression)} {}
 
     template <class V>
     Condition<T> operator==(const V& value) const {
@@ -115,7 +69,7 @@ public:
         for (const auto& value : values) {
             operands.push_back(detail::operand<M>(value));
         }
-        return {detail::membership(path_, std::move(operands))};
+        return {detail::membership(expression_, std::move(operands))};
     }
 
     /// SQL's patterns, in which `%` and `_` are wildcards. `ilike` ignores letter case.
@@ -126,34 +80,72 @@ public:
     Condition<T> contains(std::string_view text) const { return like(detail::containing(text)); }
     Condition<T> icontains(std::string_view text) const { return ilike(detail::containing(text)); }
 
-    Sorting<T> ascending() const { return {{path_, false}}; }
-    Sorting<T> descending() const { return {{path_, true}}; }
+    Sorting<T> ascending() const { return {{expression_, false}}; }
+    Sorting<T> descending() const { return {{expression_, true}}; }
+
+    /// The date on which the value's day, month or year begins. A `Timestamp` needs a time zone, such as
+    /// `"Europe/Oslo"`, and a `Date` or a `LocalTimestamp` takes none.
+    template <class... Zone>
+    Field<T, Date> day(const Zone&... zone) const {
+        return start_of(detail::Operation::day, zone...);
+    }
+    template <class... Zone>
+    Field<T, Date> month(const Zone&... zone) const {
+        return start_of(detail::Operation::month, zone...);
+    }
+    template <class... Zone>
+    Field<T, Date> year(const Zone&... zone) const {
+        return start_of(detail::Operation::year, zone...);
+    }
+
+    /// For Holdfast's own use.
+    const detail::Expression& expression() const noexcept { return expression_; }
 
 private:
     template <class V>
     Condition<T> compare(detail::Test test, const V& value) const {
-        return {detail::comparison(test, path_, detail::operand<M>(value))};
+        return {detail::comparison(test, expression_, detail::operand<M>(value))};
+    }
+
+    template <class U, class N>
+    Condition<T> compare(detail::Test test, const Field<U, N>& other) const {
+        static_assert(detail::applies_to<U, T> || std::is_same_v<T, detail::AnyEntity>,
+                      "these fields are of different entities");
+        static_assert(
+            std::is_same_v<detail::Plain<M>, detail::Plain<N>> || (detail::is_number<M> && detail::is_number<N>),
+            "this field cannot be compared with a field of that type");
+        return {detail::comparison(test, expression_, other.expression())};
+    }
+
+    template <class... Zone>
+    Field<T, Date> start_of(detail::Operation period, const Zone&... zone) const {
+        using detail::Family;
+        static_assert(sizeof...(Zone) == 1 ? detail::is_of<M, Family::timestamp>
+                                           : detail::is_of<M, Family::date, Family::local_timestamp>,
+                      "day, month and year need a Timestamp and a time zone, or a Date or LocalTimestamp and none");
+        return Field<T, Date>{{period, {expression_}, to_value(std::string_view{zone})...}};
     }
 
     Condition<T> match(detail::Test test, std::string_view pattern) const {
         static_assert(detail::value_type<M>().family == detail::Family::text,
                       "only a text field can be matched with a pattern");
-        return {detail::comparison(test, path_, to_value(pattern))};
+        return {detail::comparison(test, expression_, to_value(pattern))};
     }
 
-    detail::MemberPath path_;
+    detail::Expression expression_;
 };
 
 template <class M, class T>
 Field<T, M> field(M T::*member) {
-    return Field<T, M>{{detail::member_of(member)}};
+    return Field<T, M>{detail::Expression{{detail::member_of(member)}}};
 }
 
-/// A member of an embedded value or of a variant's alternative: `field(&Customer::address, &Address::city)`.
+/// A path, of any length. Each member but the last is an embedded value, a variant, a reference or children:
+/// `field(&Order::customer_id, &Customer::address, &Address::city)`. It is NULL where a step leads to nothing.
 template <class Outer, class T, class... Inner>
 requires(sizeof...(Inner) > 0) auto field(Outer T::*outer, Inner... inner) {
     return [&]<class M, class Last>(M Last::*) {
-        return Field<T, M>{{detail::member_of(outer), detail::member_of(inner)...}};
+        return Field<T, M>{detail::Expression{{detail::member_of(outer), detail::member_of(inner)...}}};
     }(std::get<sizeof...(Inner) - 1>(std::tuple{inner...}));
 }
 
@@ -184,8 +176,32 @@ Condition<T> any(Holder T::*children, Condition<Child> condition = {}) {
 template <class K, class T, class V>
 Condition<T> has(std::vector<K> T::*links, const V& key) {
     const detail::MemberPath member{detail::member_of(links)};
-    return {detail::Formula{{.test = detail::Test::some_child, .member = member},
-                            {detail::comparison(detail::Test::equal, member, detail::operand<K>(key))}}};
+    return {detail::Formula{
+        {.test = detail::Test::some_child, .member = member},
+        {detail::comparison(detail::Test::equal, detail::Expression{member}, detail::operand<K>(key))}}};
+}
+
+/// Some row that meets `condition` refers to the `T` by `reference`: `referenced_by<Customer>(&Order::customer_id)`.
+/// If that is a child's member, the condition may be on the child or on what holds it.
+template <class T, class M, class Owner, class Referrer = Owner>
+Condition<T> referenced_by(M Owner::*reference, Condition<Referrer> condition = {}) {
+    return {detail::Formula{
+        {.test = detail::Test::referenced, .member = {detail::member_of(reference), {&typeid(Referrer), 0}}},
+        {std::move(condition.formula)}}};
+}
+
+/// A condition in your own SQL, in which `$1`, `$2` and so on stand for `arguments`: fields, or values to bind.
+/// A commit runs it again, but holds still only the tables that the query reaches through fields.
+template <class T, class... Arguments>
+Condition<T> sql_condition(std::string_view text, const Arguments&... arguments) {
+    [[maybe_unused]] const auto term = []<class V>(const V& argument) {
+        if constexpr (detail::is_field<V>) {
+            return argument.expression();
+        } else {
+            return detail::Expression{detail::Operation::parameter, {}, to_value(argument)};
+        }
+    };
+    return {detail::own_sql(text, {term(arguments)...})};
 }
 
 }  // namespace holdfast

@@ -187,6 +187,12 @@ public:
         return *this;
     }
 
+    /// Nothing tells its rows apart, as in many a view. It is read-only, and its rows are found by queries alone.
+    Mapping& keyless() {
+        describer_.root("keyless").keyless = true;
+        return read_only();
+    }
+
 private:
     template <class M, class Owner>
     Mapping& bind(M Owner::*member, std::string_view column, detail::Role role) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <holdfast/mappers/computed.hpp>
 #include <holdfast/mappers/condition.hpp>
 
 #include <cstddef>
@@ -8,10 +9,12 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace holdfast {
 
 /// Which `T`s, in what order, and how many. A `Condition` converts to one. The key always breaks ties.
+/// Each call changes the query that it is made on, and returns it.
 template <class T>
 class Query {
 public:
@@ -19,13 +22,13 @@ public:
 
     template <class Owner>
     Query(const Condition<Owner>& condition) : description_{.where = condition.formula.predicate()} {
-        static_assert(std::is_base_of_v<Owner, T>, "this condition is on another entity than the one being queried");
+        static_assert(detail::applies_to<Owner, T>, "this condition is on another entity than the one being queried");
     }
 
     /// Call it again for a second and a third criterion.
     template <class Owner>
     Query& order_by(Sorting<Owner> sorting) {
-        static_assert(std::is_base_of_v<Owner, T>, "this order is on another entity than the one being queried");
+        static_assert(detail::applies_to<Owner, T>, "this order is on another entity than the one being queried");
         description_.order.push_back(std::move(sorting.ordering));
         return *this;
     }
@@ -35,9 +38,32 @@ public:
         return *this;
     }
 
+    /// Skips so many rows. The server still has to find them, which `after` spares it.
+    Query& offset(std::size_t count) {
+        description_.offset = count;
+        return *this;
+    }
+
+    /// Keeps only the groups of a list that meet `condition`, such as `count() > 2`. It replaces an earlier one.
+    template <class Owner>
+    Query& having(const Condition<Owner>& condition) {
+        description_.having = condition.formula.predicate();
+        return *this;
+    }
+
+    /// Keyset paging for a list: only what sorts after a row with these values. Give one for each criterion of the
+    /// order, and then for what breaks its ties: the key or, in a grouped list, the other plain fields.
+    template <class First, class... Rest>
+    Query& after_row(const First& first, const Rest&... rest) {
+        description_.after_values = {to_value(first), to_value(rest)...};
+        description_.after.reset();
+        return *this;
+    }
+
     /// Keyset paging: only what sorts after `last`, of which just the key and the ordering members matter.
     Query& after(T last) {
         description_.after = std::make_shared<const T>(std::move(last));
+        description_.after_values.clear();
         return *this;
     }
 
@@ -48,14 +74,40 @@ private:
     detail::QueryDescription description_;
 };
 
+/// One page of a list.
+template <class Row>
+struct Paged {
+    std::vector<Row> rows;
+    std::int64_t total = 0;  ///< The rows on all pages: `limit`, `offset` and `after` do not count.
+};
+
 namespace detail {
 
 /// The entity that `sum`, `min` and `max` query: the one named, or else the member's own.
 template <class Root, class Owner>
 using Queried = std::conditional_t<std::is_void_v<Root>, Owner, Root>;
 
-template <class M>
-using Sum = std::conditional_t<Integer<Plain<M>>, std::int64_t, Plain<M>>;
+/// A query, and the fields to list of it.
+struct ListRequest {
+    const std::type_info* type;
+    const QueryDescription* query;
+    std::vector<const Expression*> fields;
+};
+
+template <class T, class... Fields>
+ListRequest list_request(const Query<T>& query, const Fields&... fields) {
+    return {&typeid(T), &query.description(), {&fields.expression()...}};
+}
+
+/// What a list is made of: a query, or a condition that stands for one.
+template <class T>
+const Query<T>& as_query(const Query<T>& query) {
+    return query;
+}
+template <class T>
+Query<T> as_query(const Condition<T>& condition) {
+    return condition;
+}
 
 }  // namespace detail
 

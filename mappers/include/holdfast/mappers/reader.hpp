@@ -1,5 +1,6 @@
 #pragma once
 
+#include <holdfast/mappers/detail/list_rows.hpp>
 #include <holdfast/mappers/detail/tenancy.hpp>
 #include <holdfast/mappers/key.hpp>
 #include <holdfast/mappers/query.hpp>
@@ -82,6 +83,32 @@ public:
         });
     }
 
+    /// Only `fields` of what a `Query` or a `Condition` finds. `Row` is a plain struct with a member for each, of its
+    /// type or an optional of that. With a `count`, a `sum` or the like, rows are grouped by the other fields.
+    template <class Row, class Which, class... T, class... M>
+    std::vector<Row> list(const Which& query, const Field<T, M>&... fields) const {
+        return detail::list_rows<Row, M...>(
+            run_list(detail::list_request(detail::as_query(query), fields...), nullptr));
+    }
+
+    /// Like `list`, with the number of rows on all pages.
+    template <class Row, class Which, class... T, class... M>
+    Paged<Row> page(const Which& query, const Field<T, M>&... fields) const {
+        std::int64_t total = 0;
+        const Result rows = run_list(detail::list_request(detail::as_query(query), fields...), &total);
+        return {detail::list_rows<Row, M...>(rows), total};
+    }
+
+    /// Calls `visit` with each row of a `list`, as `stream` does with aggregates.
+    template <class Row, class Which, class Visit, class... T, class... M>
+    void stream_list(const Which& query, Visit&& visit, const Field<T, M>&... fields) const {
+        stream_list_rows(detail::list_request(detail::as_query(query), fields...), [&](const Result& rows) {
+            for (Row& row : detail::list_rows<Row, M...>(rows)) {
+                visit(row);
+            }
+        });
+    }
+
     template <class T>
     std::int64_t count(const Query<T>& query = {}) const {
         return from_value<std::int64_t>(compute(typeid(T), query.description(), {detail::Function::count}));
@@ -120,6 +147,8 @@ private:
     void stream(const std::type_info& type, const detail::QueryDescription& query, const detail::Sink& sink,
                 const std::function<void()>& drain) const;
     Value compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield) const;
+    Result run_list(const detail::ListRequest& request, std::int64_t* total) const;
+    void stream_list_rows(const detail::ListRequest& request, const std::function<void(const Result&)>& take) const;
 
     std::shared_ptr<const detail::LiveSchema> schema_;
     detail::Source source_;

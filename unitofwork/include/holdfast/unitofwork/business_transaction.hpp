@@ -1,5 +1,6 @@
 #pragma once
 
+#include <holdfast/mappers/detail/list_rows.hpp>
 #include <holdfast/mappers/key.hpp>
 #include <holdfast/mappers/query.hpp>
 #include <holdfast/mappers/tracked.hpp>
@@ -86,7 +87,26 @@ public:
         return Rows<const T>{fetch(typeid(T), query.description(), detail::Use::read, options)};
     }
 
-    /// These four are like `Reader`'s, and see the stored rows alone.
+    /// These seven are like `Reader`'s. They see the stored rows alone, and take no offline locks.
+    template <class Row, class Which, class... T, class... M>
+    std::vector<Row> list(const Which& query, const Field<T, M>&... fields) & {
+        return detail::list_rows<Row, M...>(
+            run_list(detail::list_request(detail::as_query(query), fields...), nullptr));
+    }
+    template <class Row, class Which, class... T, class... M>
+    Paged<Row> page(const Which& query, const Field<T, M>&... fields) & {
+        std::int64_t total = 0;
+        const Result rows = run_list(detail::list_request(detail::as_query(query), fields...), &total);
+        return {detail::list_rows<Row, M...>(rows), total};
+    }
+    template <class Row, class Which, class Visit, class... T, class... M>
+    void stream_list(const Which& query, Visit&& visit, const Field<T, M>&... fields) & {
+        stream_list_rows(detail::list_request(detail::as_query(query), fields...), [&](const Result& rows) {
+            for (Row& row : detail::list_rows<Row, M...>(rows)) {
+                visit(row);
+            }
+        });
+    }
     template <class T>
     std::int64_t count(const Query<T>& query = {}) & {
         return from_value<std::int64_t>(compute(typeid(T), query.description(), {detail::Function::count}));
@@ -263,6 +283,8 @@ private:
     std::vector<void*> fetch(const std::type_info& type, const detail::QueryDescription& query, detail::Use use,
                              const LoadOptions& options);
     Value compute(const std::type_info& type, detail::QueryDescription query, detail::Yield yield);
+    Result run_list(const detail::ListRequest& request, std::int64_t* total);
+    void stream_list_rows(const detail::ListRequest& request, const std::function<void(const Result&)>& take);
     ETag etag_of(const std::type_info& type, const void* object);
     void expect(const std::type_info& type, const Key& key, const ETag& etag);
     void* adopt(const std::type_info& type, detail::Object object);

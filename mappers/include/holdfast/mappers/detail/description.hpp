@@ -106,6 +106,7 @@ struct TableDescription {
     std::optional<std::chrono::milliseconds> lease{};
     bool immutable = false;
     bool read_only = false;
+    bool keyless = false;
     std::vector<std::vector<MemberPath>> scopes{};
 };
 

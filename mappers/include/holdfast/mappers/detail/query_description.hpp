@@ -2,7 +2,7 @@
 
 // A query as plain data. It starts out with members; `bind` adds the names, and from then on only those count.
 
-#include <holdfast/mappers/detail/members.hpp>
+#include <holdfast/mappers/detail/expression.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -26,15 +26,19 @@ enum class Test {
     one_of,
     like,
     ilike,
+    referenced,
+    sql,
 };
 
 /// With nothing set, it is true of every row.
 struct Predicate {
     Test test = Test::all_of;
     MemberPath member{};
-    std::string name{};  ///< The column; for `some_child`, the child table.
+    std::string name{};  ///< The table's own column; for `some_child`, the child table.
     std::vector<std::string> values{};
     std::vector<Predicate> operands{};
+    std::vector<Expression> terms{};  ///< With no `name`: what is tested and, with no `values`, what against.
+    Route route{};                    ///< For `referenced`.
 };
 
 /// A predicate that is being put together. Copies share their parts, so a step costs the same however large it is.
@@ -57,14 +61,14 @@ private:
 };
 
 struct Ordering {
-    MemberPath member{};
+    std::optional<Expression> term{};  ///< Binding puts `name` in its place, if it is the root's own column.
     bool descending = false;
     std::string name{};
 };
 
-enum class Function { rows, count, sum, min, max };
+enum class Function { rows, count, sum, min, max, list };
 
-/// What a query yields: its rows, or one value computed from a column of the root or of a child.
+/// What a query yields: its rows, a list of fields, or one value computed from a column of the root or of a child.
 struct Yield {
     Function function = Function::rows;
     MemberPath member{};
@@ -78,15 +82,29 @@ struct QueryDescription {
     std::optional<std::size_t> limit{};
     std::shared_ptr<const void> after{};
     Yield yield{};
+    std::size_t offset = 0;
+    std::vector<Value> after_values{};
+    std::vector<Expression> fields{};  ///< Of a list; with `count`, of the list whose rows are counted.
+    Predicate having{};
+    Route grain{};  ///< To the children that a list has a row for. Binding works out this and the next.
+    std::optional<std::vector<Expression>> groups{};
 };
+
+inline bool is_always_true(const Predicate& predicate) {
+    return predicate.test == Test::all_of && predicate.operands.empty();
+}
 
 Predicate combine(Test test, Predicate left, Predicate right);
 Predicate negation(Predicate operand);
 Formula joined(Test test, Formula left, Formula right);
 
 /// As in C++, NULL equals NULL and nothing else, and has no order.
-Predicate comparison(Test test, MemberPath member, Value value);
-Predicate membership(MemberPath member, std::vector<Value> values);
+Predicate comparison(Test test, const Expression& term, Value value);
+Predicate comparison(Test test, const Expression& left, const Expression& right);
+Predicate membership(const Expression& term, std::vector<Value> values);
+
+/// Throws `UsageError` unless `text` uses each of the arguments, and no other.
+Predicate own_sql(std::string_view text, std::vector<Expression> arguments);
 
 /// The LIKE pattern that finds `text`, taken literally, anywhere.
 std::string containing(std::string_view text);
