@@ -5,6 +5,7 @@
 #include "model/duties.hpp"
 #include "model/relations.hpp"
 #include "model/shared_tables.hpp"
+#include "model/soft_deletion.hpp"
 #include "model/tenants.hpp"
 
 #include <fmt/format.h>
@@ -201,7 +202,7 @@ bool is_enforced(const Reference& reference) {
 void find_checked_references(std::deque<Table>& tables) {
     for (const Table& table : tables) {
         for (const Reference& reference : table.references) {
-            if (reference.target->description->tenant && !is_enforced(reference)) {
+            if (reference.target->deletion || (reference.target->description->tenant && !is_enforced(reference))) {
                 tables[reference.table->index].checked_references.push_back(reference);
             }
         }
@@ -263,6 +264,7 @@ Schema::Schema(Model model, const Catalog& catalog) : model_{std::move(model)} {
         }
     }
     check_tenants(tables_, mismatches);
+    check_soft_deletion(tables_, mismatches);
     for (const Table& table : tables_) {
         for (const Reference& reference : table.references) {
             tables_[reference.target->index].referrers.push_back(&reference);

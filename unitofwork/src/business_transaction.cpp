@@ -7,6 +7,7 @@
 #include "loading/explicit_locks.hpp"
 #include "loading/listing.hpp"
 #include "loading/loading.hpp"
+#include "loading/restoring.hpp"
 #include "locks/locking.hpp"
 #include "merge/rebase.hpp"
 #include "query/queries.hpp"
@@ -106,10 +107,11 @@ std::vector<void*> BusinessTransaction::fetch(const std::type_info& type, std::s
     }
     std::vector<void*> objects;
     for (const Entry* entry : detail::fetch_keys(context(), table, texts, use, options)) {
-        if (required && !entry->present()) {
+        const bool found = entry->present() && !entry->deleted();
+        if (required && !found) {
             detail::throw_not_found(table, entry->key);
         }
-        objects.push_back(entry->present() ? entry->object() : nullptr);
+        objects.push_back(found ? entry->object() : nullptr);
     }
     return objects;
 }
@@ -181,6 +183,9 @@ void* BusinessTransaction::adopt(const std::type_info& type, detail::Object obje
     own.draw_keys({&root, 1});
     const Table& table = *root.table;
     Entry& entry = own.work.entry(table, detail::key_of_object(table, object.get(), own.source.tenancy));
+    if (table.deletion && (entry.state() == Entry::State::removed ? !entry.marked() : entry.deleted())) {
+        detail::throw_key_kept(table, entry.key);
+    }
     if (entry.present()) {
         throw_misuse("add to", table,
                      fmt::format("this transaction already has the key {}. Edit or remove that one.",
@@ -204,6 +209,16 @@ void BusinessTransaction::remove(const std::type_info& type, const Key& key, con
     context().work.entry(table, required_key(context(), table, key)).remove();
 }
 
+void* BusinessTransaction::restore(const std::type_info& type, const Key& key) {
+    const Table& table = table_for(context(), type, Use::edit);
+    return detail::restore_aggregate(context(), table, required_key(context(), table, key)).object();
+}
+
+void BusinessTransaction::purge(const std::type_info& type, const Key& key) {
+    const Table& table = table_for(context(), type, Use::edit);
+    detail::purge_aggregate(context(), table, required_key(context(), table, key));
+}
+
 void BusinessTransaction::adjust(const std::type_info& type, const Key& key, detail::Member counter,
                                  const Adjustment& adjustment) {
     const Table& table = table_for(context(), type, Use::edit);
@@ -219,7 +234,7 @@ void BusinessTransaction::adjust(const std::type_info& type, const Key& key, det
             {.table = table.name, .column = column.name}};
     }
     Entry& entry = context().work.entry(table, required_key(context(), table, key));
-    if (!entry.present() && (entry.missed() || entry.use() != Use::none)) {
+    if (entry.deleted() || (!entry.present() && (entry.missed() || entry.use() != Use::none))) {
         detail::throw_not_found(table, entry.key);
     }
     detail::add_adjustment(entry, {column.name, difference, adjustment.bounds});

@@ -140,6 +140,10 @@ std::string_view unmet_need(const Table& table, const Column& column) {
                        : "a counter is an integer or numeric column of a root";
         case Role::position:
             return !root && integer ? "" : "a position is an integer column of a child";
+        case Role::deletion:
+            return !column.computed && (column.kind == Kind::boolean || (timestamp && column.catalog.nullable))
+                       ? ""
+                       : "soft deletion needs a boolean or a nullable timestamp that Holdfast can set";
         case Role::created_at:
         case Role::modified_at:
             return timestamp ? "" : "a time stamp is a timestamp column";
@@ -225,6 +229,7 @@ void resolve_columns(Table& table, const CatalogTable& catalog, Mismatches& mism
         column.unset = column.drawn ? unset_value(column) : "";
         column.computed = found->generated || (found->always_identity && !own_key && !linked);
         column.stored_as_sent = is_stored_as_sent(column);
+        table.deletion = column.role == Role::deletion ? index : table.deletion;
         check_column(table, index, mismatches);
     }
 }

@@ -17,6 +17,9 @@ std::vector<std::string> duties_of(const Table& root) {
     if (const std::optional<std::size_t>& tenant = root.description->tenant) {
         duties.push_back(fmt::format("tenant ({})", root.columns[*tenant].quoted));
     }
+    if (root.deletion) {
+        duties.push_back(fmt::format("soft_delete ({})", root.columns[*root.deletion].quoted));
+    }
     if (root.lock_owner) {
         duties.push_back(fmt::format("locked_by {} ({})", root.lock_owner->target->qualified,
                                      quoted_columns(*root.description, root.lock_owner->columns)));

@@ -134,6 +134,7 @@ struct Table {
     bool read_only = false;  ///< The rest is for a root.
     bool lockable = false;   ///< It is writable, and is a table or a view so simple that its rows can be locked.
     std::optional<Reference> lock_owner{};
+    std::optional<std::size_t> deletion{};  ///< The column that marks a removed row.
     std::vector<Gate> gates{};        ///< Those that keep its rows still: its own, or those of the tables under it.
     std::vector<Gate> outer_gates{};  ///< Only ever passed: those of tables that show its rows but do not write them.
 

@@ -71,7 +71,11 @@ std::string query_rows(QueryBuild& build, const Table& table, std::string_view a
     if (build.joined != nullptr && &table == table.root && why != Reading::root) {
         build.joined->push_back({&table, known});
     }
-    return row_source(table, alias);
+    // An old reference still leads to its deleted row, but a deleted row refers to nothing.
+    return row_source(table, alias,
+                      why == Reading::root   ? build.sight
+                      : why == Reading::path ? Sight::all
+                                             : Sight::live);
 }
 
 Joins::Joins(QueryBuild& build, const Table& root, const Predicate& condition) : build_{&build} {

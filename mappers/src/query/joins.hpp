@@ -14,6 +14,7 @@ namespace holdfast::detail {
 struct QueryBuild {
     Statement* statement;
     std::vector<JoinedRoot>* joined = nullptr;  ///< Filled in, if it is wanted.
+    Sight sight = Sight::live;                  ///< Of the root.
 };
 
 /// Why a query reads a table.

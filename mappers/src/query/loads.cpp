@@ -14,13 +14,13 @@ namespace {
 
 using RecordsByNode = std::vector<std::vector<Record>>;
 
-LoadLayout layout_by_keys(const Tuples& keys, const std::vector<MemberPath>& with) {
+LoadLayout layout_by_keys(const Tuples& keys, const std::vector<MemberPath>& with, Sight sight) {
     // In one row, each step along a reference repeats the text of all before it.
     constexpr std::size_t most_steps_in_one_row = 3;
     const Table& table = keys.table;
     LoadLayout layout{table, with};
     const std::string from_where =
-        fmt::format("FROM {}, {} WHERE {}", row_source(table, "t"), keys.relation(), keys.same_key());
+        fmt::format("FROM {}, {} WHERE {}", row_source(table, "t", sight), keys.relation(), keys.same_key());
     layout.one_row = !keys.many && !table.read_only && !table.is_view && with.size() <= most_steps_in_one_row;
     layout.sql = layout.one_row
                      ? layout.one_row_sql(from_where)
@@ -97,13 +97,15 @@ void attach(const Table& child, std::size_t collection, std::vector<Record> rows
 
 }  // namespace
 
-Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with) {
+Load::Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with, Sight sight) {
     const Tuples tuples{table, table.identity, keys.size() != 1};
     Shape shape{tuples.many ? "keys" : "key"};
+    shape.add(sight);
     for (const MemberPath& member : with) {
         shape.add(reinterpret_cast<std::uintptr_t>(member.back().owner), member.back().offset);
     }
-    layout_ = table.loads.find(shape, [&] { return std::make_shared<const LoadLayout>(layout_by_keys(tuples, with)); });
+    layout_ = table.loads.find(shape,
+                               [&] { return std::make_shared<const LoadLayout>(layout_by_keys(tuples, with, sight)); });
     statement_ = {layout_->sql, {}, !tuples.many};
     tuples.bind(statement_, KeyRecords{table, keys}.rows());
 }

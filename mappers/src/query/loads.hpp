@@ -19,7 +19,8 @@ struct LoadedRows {
 class Load {
 public:
     /// `with` names the references to follow: members of the aggregate, or of one reached earlier in the list.
-    Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with = {});
+    Load(const Table& table, std::span<const std::string> keys, const std::vector<MemberPath>& with = {},
+         Sight sight = Sight::live);
     Load(const Table& table, const QueryDescription& bound, const std::vector<MemberPath>& with = {});
 
     const Statement& statement() const noexcept { return statement_; }

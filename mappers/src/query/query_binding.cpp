@@ -203,11 +203,14 @@ bool is_simple_test(const Predicate& predicate) {
 }  // namespace
 
 bool is_simple(const QueryDescription& query) {
-    return query.fields.empty() && query.offset == 0 && is_simple_test(query.where) &&
+    return query.fields.empty() && query.offset == 0 && query.sight == Sight::live && is_simple_test(query.where) &&
            std::ranges::none_of(query.order, [](const Ordering& ordering) { return ordering.term.has_value(); });
 }
 
 QueryDescription bind_query(const Table& table, QueryDescription query, const Tenancy& tenancy) {
+    if (query.sight == Sight::deleted && !table.deletion) {
+        refuse_query(table, "only_deleted() needs an entity that is mapped with soft_delete().");
+    }
     bind_predicate(table, query.where, tenancy);
     bind_predicate(table, query.having, tenancy);
     bind_yield(table, query.yield);

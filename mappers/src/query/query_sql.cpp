@@ -180,6 +180,7 @@ struct Select {
 
 /// Of a list's fields, or else of `columns`.
 Select select_of(QueryBuild& build, const Table& table, const QueryDescription& query, std::string columns = {}) {
+    build.sight = query.sight;
     Joins joins{build, table, query.where};
     joins.require(query.grain);
     TermWriter writer{joins};

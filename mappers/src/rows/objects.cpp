@@ -1,6 +1,7 @@
 #include "rows/objects.hpp"
 
 #include "model/tenants.hpp"
+#include "rows/deletion.hpp"
 
 #include <fmt/format.h>
 
@@ -268,6 +269,9 @@ Record extract(const Table& table, const void* object, const Record* base, Value
     Record record = extract_row(table, object, nullptr);
     if (const std::optional<std::size_t>& column = table.description->tenant) {
         record.values[*column] = base != nullptr ? base->values[*column] : Value{tenant};
+    }
+    if (table.deletion && base == nullptr) {
+        clear_mark(table, record);
     }
     for (const std::size_t column : table.link()) {
         record.values[column] = base->values[column];

@@ -10,12 +10,13 @@ namespace holdfast::detail {
 namespace {
 
 /// A SELECT of the rows that have the tuples' keys and meet `condition`, with the lock taken in their order.
-std::string matching_rows(const Tuples& tuples, RowLock lock, Turns turns, const std::string& condition = "true") {
+std::string matching_rows(const Tuples& tuples, Sight sight, RowLock lock, Turns turns,
+                          const std::string& condition = "true") {
     constexpr std::array clauses{"", " FOR SHARE OF t", " FOR NO KEY UPDATE OF t", " FOR UPDATE OF t"};
     const bool ordered = tuples.many && lock != RowLock::none;
     return fmt::format("SELECT {} FROM {}, {} WHERE {} AND {}{}{}",
                        turns == Turns::taken && lock != RowLock::none ? turn_sql(tuples, lock != RowLock::share) : "",
-                       row_source(tuples.table, "t"), tuples.relation(ordered), tuples.same_key(), condition,
+                       row_source(tuples.table, "t", sight), tuples.relation(ordered), tuples.same_key(), condition,
                        ordered ? " ORDER BY u.n" : "", clauses.at(static_cast<std::size_t>(lock)));
 }
 
@@ -75,12 +76,13 @@ void add_children_checks(std::vector<Statement>& statements, Records roots, cons
 
 }  // namespace
 
-std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock,
-                                   Turns turns) {
+std::vector<Statement> expect_rows(const Table& table, Records rows, const Columns& compared, RowLock lock, Turns turns,
+                                   Sight sight) {
     return over_slices(
-        table, Shape{"rows"}.add(compared, lock, turns), rows, table.identity + compared, [&](const Tuples& tuples) {
+        table, Shape{"rows"}.add(compared, lock, turns, sight), rows, table.identity + compared,
+        [&](const Tuples& tuples) {
             return tuples.refuse_unless_as_many(
-                fmt::format("({}) found", matching_rows(tuples, lock, turns, unchanged_sql(tuples, compared))),
+                fmt::format("({}) found", matching_rows(tuples, sight, lock, turns, unchanged_sql(tuples, compared))),
                 "a row has changed");
         });
 }
@@ -88,13 +90,14 @@ std::vector<Statement> expect_rows(const Table& table, Records rows, const Colum
 Statement expect_visible(const Table& table, Records slice) {
     return over_rows(table, Shape{"visible"}, slice, table.identity, [&](const Tuples& tuples) {
         return tuples.refuse_unless_as_many(
-            fmt::format("({}) found", matching_rows(tuples, RowLock::none, Turns::none)), "a row is not there");
+            fmt::format("({}) found", matching_rows(tuples, Sight::live, RowLock::none, Turns::none)),
+            "a row is not there");
     });
 }
 
 std::vector<Statement> hold_rows(const Table& table, Records rows, RowLock lock, Turns turns) {
     return over_slices(table, Shape{"hold"}.add(lock, turns), rows, table.identity,
-                       [&](const Tuples& tuples) { return matching_rows(tuples, lock, turns); });
+                       [&](const Tuples& tuples) { return matching_rows(tuples, Sight::all, lock, turns); });
 }
 
 std::vector<Statement> expect_children(const Table& root, Records rows) {
@@ -105,10 +108,10 @@ std::vector<Statement> expect_children(const Table& root, Records rows) {
     return statements;
 }
 
-std::vector<Statement> expect_missing(const Table& table, Records rows) {
-    return over_slices(table, Shape{"missing"}, rows, table.identity, [&](const Tuples& tuples) {
+std::vector<Statement> expect_missing(const Table& table, Records rows, Sight sight) {
+    return over_slices(table, Shape{"missing"}.add(sight), rows, table.identity, [&](const Tuples& tuples) {
         return fmt::format("SELECT holdfast.refuse('a missing row has appeared') FROM ({}) found",
-                           matching_rows(tuples, RowLock::none, Turns::none));
+                           matching_rows(tuples, sight, RowLock::none, Turns::none));
     });
 }
 

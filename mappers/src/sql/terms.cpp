@@ -9,10 +9,24 @@ std::string qualified_by(std::string_view alias, std::string_view name) {
     return std::string{alias}.append(alias.empty() ? "" : ".").append(name);
 }
 
+/// As the predicate of a partial index would have it, or that index is not used.
+std::string mark_test(const Column& mark, bool deleted) {
+    if (mark.kind != Kind::boolean) {
+        return mark.quoted + (deleted ? " IS NOT NULL" : " IS NULL");
+    }
+    return deleted ? mark.quoted : mark.catalog.nullable ? mark.quoted + " IS NOT TRUE" : "NOT " + mark.quoted;
+}
+
 }  // namespace
 
-std::string row_source(const Table& table, std::string_view alias) {
-    return fmt::format("{}{} {}", table.only ? "ONLY " : "", table.quoted, alias);
+std::string row_source(const Table& table, std::string_view alias, Sight sight) {
+    const std::string_view only = table.only ? "ONLY " : "";
+    if (!table.deletion || sight == Sight::all) {
+        return fmt::format("{}{} {}", only, table.quoted, alias);
+    }
+    // The planner folds this into the statement. It names its columns, since the role may not read the others.
+    return fmt::format("(SELECT {} FROM {}{} WHERE {}) {}", column_list(table, all_columns(table), ""), only,
+                       table.quoted, mark_test(table.columns[*table.deletion], sight == Sight::deleted), alias);
 }
 
 std::string column_term(const Column& column, std::string_view alias) {

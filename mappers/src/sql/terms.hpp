@@ -4,6 +4,7 @@
 
 #include "model/table.hpp"
 
+#include <holdfast/mappers/detail/sight.hpp>
 #include <holdfast/orm/statement.hpp>
 
 #include <string>
@@ -16,7 +17,8 @@ namespace holdfast::detail {
 using Terms = std::vector<std::string>;
 
 /// The FROM item for the rows of the table that a transaction may see. Every statement takes its rows from here.
-std::string row_source(const Table& table, std::string_view alias);
+/// Only with `Sight::all` is it sure to be the table itself, which can be written and has its unmapped columns.
+std::string row_source(const Table& table, std::string_view alias, Sight sight = Sight::live);
 
 /// `t."a"`, as Holdfast reads it. With an empty alias it is the bare name, for the target of a write.
 std::string column_term(const Column& column, std::string_view alias);

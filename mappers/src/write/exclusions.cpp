@@ -87,9 +87,10 @@ std::string obstacles_sql(const Tuples& tuples, Verb verb, const IndexTerms& ind
         "SELECT obstacle.*, u.n - 1 FROM {0}{1}, LATERAL (SELECT {2} FROM {3} WHERE {4}) wanted, "
         "LATERAL (SELECT {5} FROM {6} WHERE {4} AND {7}) obstacle",
         tuples.relation(true),
-        verb == Verb::update ? fmt::format(" JOIN {} ON {}", row_source(table, "t"), tuples.same_key()) : "",
+        verb == Verb::update ? fmt::format(" JOIN {} ON {}", row_source(table, "t", Sight::all), tuples.same_key())
+                             : "",
         index.entry, future_row_sql(tuples, verb, columns), index.covered, column_list(table, table.identity, "x"),
-        row_source(table, "x"), index.clash);
+        row_source(table, "x", Sight::all), index.clash);
 }
 
 /// One table's writes, and the questions about them.

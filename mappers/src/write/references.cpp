@@ -23,14 +23,15 @@ void ReferenceCheck::throw_violation() const {
     const Table& table = *reference->table;
     const std::string& column = table.columns[reference->columns.back()].name;
     throw ConstraintViolation{
-        fmt::format("Cannot store {}.{}: it refers to {}{}, which does not exist. Refer to another.", table.name,
-                    column, key.empty() ? "a row of " : "",
-                    key.empty() ? reference->target->name : reference->target->name + ' ' + key),
+        fmt::format(
+            "Cannot store {}.{}: it refers to {}{}, which does not exist or has been removed. Refer to another.",
+            table.name, column, key.empty() ? "a row of " : "",
+            key.empty() ? reference->target->name : reference->target->name + ' ' + key),
         {.sqlstate = "23503", .table = table.name, .column = column}};
 }
 
-std::vector<ReferenceCheck> check_references(const std::vector<RowWrite>& writes) {
-    std::map<std::pair<std::size_t, const Reference*>, std::set<std::string>> wanted;
+ReferredKeys referred_keys(const std::vector<RowWrite>& writes) {
+    ReferredKeys wanted;
     for (const RowWrite& write : writes) {
         for (const Reference& reference : write.table->checked_references) {
             const Table& target = *reference.target;
@@ -41,8 +42,12 @@ std::vector<ReferenceCheck> check_references(const std::vector<RowWrite>& writes
             }
         }
     }
+    return wanted;
+}
+
+std::vector<ReferenceCheck> check_references(const std::vector<RowWrite>& writes) {
     std::vector<ReferenceCheck> checks;
-    for (const auto& [place, keys] : wanted) {
+    for (const auto& [place, keys] : referred_keys(writes)) {
         const Table& target = *place.second->target;
         const KeyRecords records{target, std::vector(keys.begin(), keys.end())};
         for (const Records slice : slices(records.rows())) {

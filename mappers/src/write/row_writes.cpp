@@ -1,5 +1,7 @@
 #include "write/row_writes.hpp"
 
+#include "rows/deletion.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -48,6 +50,16 @@ bool is_on_spare_position(const RowWrite& write) {
            write.table->columns[write.assignments->front().column].role == Role::position;
 }
 
+bool sets_mark(const RowWrite& write) {
+    return write.verb == Verb::update && write.after != nullptr && is_deleted(*write.table, *write.after) &&
+           !is_deleted(*write.table, *write.before);
+}
+
+bool clears_mark(const RowWrite& write) {
+    return write.verb == Verb::update && write.after != nullptr && is_deleted(*write.table, *write.before) &&
+           !is_deleted(*write.table, *write.after);
+}
+
 bool WriteFinder::add(const Table& root, const Record* before, Record* after, std::span<const Assignment> numbers) {
     const std::size_t first = writes_.size();
     add_row(root, before, after, numbers);
@@ -63,6 +75,17 @@ bool WriteFinder::add(const Table& root, const Record* before, Record* after, st
         }
     }
     return true;
+}
+
+void WriteFinder::add_marking(const Table& root, const Record& before, Record& marked) {
+    const std::size_t mark = root.deletion.value();
+    const bool flag = root.columns[mark].kind == Kind::boolean;
+    marked = Record{before.values};
+    marked.values[mark] = flag ? to_value(true) : "now";  // until the server's time is read back
+    assignments_ = {{mark, flag ? Fill::value : Fill::clock}};
+    RowWrite write{&root, Verb::update, &before, &marked, nullptr};
+    stamp(write);
+    writes_.push_back(std::move(write));
 }
 
 void WriteFinder::add_row(const Table& table, const Record* before, Record* after,
@@ -122,7 +145,7 @@ void WriteFinder::assign_values(const RowWrite& write, std::span<const Assignmen
         const Value& value = write.after->values[index];
         const bool wanted =
             write.before != nullptr ? value != write.before->values[index] : value || column.role != Role::defaulted;
-        if (wanted && (!column.managed() || column.role == Role::position) &&
+        if (wanted && (!column.managed() || column.role == Role::position || column.role == Role::deletion) &&
             std::ranges::count(numbers, index, &Assignment::column) == 0) {
             check_length(table, column, *write.after, value);
             assignments_.push_back({index});

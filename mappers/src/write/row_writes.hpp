@@ -52,6 +52,10 @@ RowWrite write_of_column(const Table& table, Record row, std::size_t column);
 /// Whether the write only moves its row aside, until its new position is free.
 bool is_on_spare_position(const RowWrite& write);
 
+/// Whether it is the update by which soft deletion removes a row, or the one that restores it.
+bool sets_mark(const RowWrite& write);
+bool clears_mark(const RowWrite& write);
+
 /// Gathers the writes of one user's aggregates. Rows that are written alike share one list of assignments.
 class WriteFinder {
 public:
@@ -61,6 +65,9 @@ public:
     /// does. If so, the root's write comes first and moves the version on from `after`'s. `numbers` are further
     /// assignments for the root. Throws `UsageError` for a repeated key, and `ValueError` for text that is too long.
     bool add(const Table& root, const Record* before, Record* after, std::span<const Assignment> numbers = {});
+
+    /// Adds what marks a root as deleted, and leaves its children. `marked` becomes the row as it is written.
+    void add_marking(const Table& root, const Record& before, Record& marked);
 
     std::vector<RowWrite> finish() && { return std::move(writes_); }
 

@@ -37,7 +37,8 @@ std::string edition_sql(const Table& table) {
 }
 
 std::string written_rows(const Tuples& keys, std::string_view join = "") {
-    return fmt::format("FROM {}, {} {} WHERE {}", keys.relation(), row_source(keys.table, "t"), join, keys.same_key());
+    return fmt::format("FROM {}, {} {} WHERE {}", keys.relation(), row_source(keys.table, "t", Sight::all), join,
+                       keys.same_key());
 }
 
 /// The safeguards of one statement.
@@ -87,7 +88,7 @@ public:
     /// A rule may drop the write or send it elsewhere, and the statement cannot tell.
     void verify() {
         if (writes_.front().verb == Verb::remove) {
-            return add(after, expect_missing(table_, rows_), Aim::verify);
+            return add(after, expect_missing(table_, rows_, Sight::all), Aim::verify);
         }
         const auto note = [&](const Tuples& keys) {
             return fmt::format("SELECT set_config('holdfast.editions', ARRAY(SELECT {} {})::text, true) IS NULL",

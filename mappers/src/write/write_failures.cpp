@@ -44,6 +44,20 @@ void find_unfit_value(const WriteStep& step, Executor& executor, ErrorFacts& fac
         {.sqlstate = "23503", .table = cascade.reached, .constraint = cascade.constraint, .key = key}};
 }
 
+/// The server's detail begins like "Key (email)=(", in any language. A policy can keep it back.
+[[noreturn]] void throw_value_taken(const Table& table, ErrorFacts facts) {
+    const std::size_t start = facts.detail.find('(');
+    const std::size_t end = facts.detail.find(")=(");
+    const std::string taken =
+        start < end && end != std::string::npos ? facts.detail.substr(start + 1, end - start - 1) : "value";
+    facts.column = table.named(taken) ? taken : "";
+    throw ConstraintViolation{
+        fmt::format(
+            "Cannot restore {}{}{}: another row now has its {}, which {} keeps unique. Change it in one of the two.",
+            table.name, facts.key.empty() ? "" : " ", facts.key, taken, facts.constraint),
+        facts};
+}
+
 }  // namespace
 
 void throw_passed_by(const Table& table, const std::string& attempt, const ErrorFacts& facts) {
@@ -88,6 +102,16 @@ void throw_write_failure(const WriteStep& step, const Failure& failure, Executor
     }
     if (is_refusal(failure)) {
         throw_passed_by(*write.table, attempt, facts);
+    }
+    if (facts.sqlstate == "23505" && clears_mark(write)) {
+        throw_value_taken(*write.table, facts);
+    }
+    if (facts.sqlstate == "23505" && write.table->deletion) {
+        throw ConstraintViolation{
+            fmt::format(
+                "{}: {}. The row that has the value may be a removed one: restore or purge that, or correct the data.",
+                attempt, facts.server_message),
+            facts};
     }
     if (is_on_spare_position(write)) {
         throw ConstraintViolation{

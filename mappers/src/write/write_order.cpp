@@ -31,6 +31,9 @@ using Turn = std::pair<Verb, std::ptrdiff_t>;
 
 Turn turn_of(const RowWrite& write) {
     const auto rank = static_cast<std::ptrdiff_t>(write.table->rank);
+    if (sets_mark(write)) {
+        return {Verb::remove, -rank};  // it frees what a partial index keeps unique
+    }
     if (write.verb != Verb::remove) {
         return {write.verb, rank};
     }

@@ -82,9 +82,10 @@ std::string write_sql(const RowWrite& shape, const Tuples& tuples, const std::st
                            column_list(table, columns, ""), listed(values), from, condition);
     }
     const std::string rows = fmt::format("{} WHERE {} AND {}", from, tuples.same_key(), condition);
-    return shape.verb == Verb::remove ? fmt::format("DELETE FROM {} USING {}", row_source(table, "t"), rows)
-                                      : fmt::format("UPDATE {} SET ({}) = ROW({}) FROM {}", row_source(table, "t"),
-                                                    column_list(table, columns, ""), listed(values), rows);
+    return shape.verb == Verb::remove
+               ? fmt::format("DELETE FROM {} USING {}", row_source(table, "t", Sight::all), rows)
+               : fmt::format("UPDATE {} SET ({}) = ROW({}) FROM {}", row_source(table, "t", Sight::all),
+                             column_list(table, columns, ""), listed(values), rows);
 }
 
 std::string returning(const std::string& write, const Table& table, const Columns& returned) {

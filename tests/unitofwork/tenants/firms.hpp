@@ -37,6 +37,23 @@ struct Rate {
     int amount{};
 };
 
+/// A row of a list.
+struct Tally {
+    std::optional<std::string> client{};
+    std::int64_t hours{};
+};
+
+/// The hours of the jobs, by the name of their client.
+template <class Lister>
+std::string hours_by_client(Lister& lister, const Query<Job>& jobs = {}) {
+    std::string text;
+    for (const Tally& row : lister.template list<Tally>(jobs, field(&Job::client_id, &Client::name),
+                                                        sum(field(&Job::tasks, &Task::hours)))) {
+        text += row.client.value_or("nobody") + ' ' + std::to_string(row.hours) + ';';
+    }
+    return text;
+}
+
 /// `more` adds to the mappings of the clients and of the jobs.
 inline Model firm_model(const std::function<void(Mapping<Client>&, Mapping<Job>&)>& more) {
     Model model;
@@ -57,10 +74,17 @@ inline Model firm_model(const std::function<void(Mapping<Client>&, Mapping<Job>&
     return model;
 }
 
-inline Model tenants_model() {
-    Model model = firm_model([](auto& client, auto& job) {
+enum class Removal { real, soft };
+
+/// Under soft deletion, clients are marked by a boolean and jobs by a time.
+inline Model tenants_model(Removal removal = Removal::real) {
+    Model model = firm_model([&](auto& client, auto& job) {
         client.tenant("firm");
         job.tenant("firm");
+        if (removal == Removal::soft) {
+            client.soft_delete("deleted");
+            job.soft_delete("deleted_at");
+        }
     });
     model.entity<Rate>("rates").tenant("firm").key(&Rate::code, "code").column(&Rate::amount, "amount").immutable();
     return model;

@@ -45,6 +45,9 @@ private:
                                                        !any(&Job::tasks, field(&Task::hours) > roll(50)),
                                                        field(&Job::id) == id_};
         Query<Job> chosen{conditions.at(static_cast<std::size_t>(roll(3)))};
+        if (roll(4) == 0) {
+            chosen.with_deleted();
+        }
         return roll(3) == 0 ? chosen.after({.id = id_ - 1}).limit(2) : chosen;
     }
 
@@ -58,6 +61,8 @@ private:
             },
             [&] { db_.stream(query(), [&](const Job& job) { show(job); }); },
             [&] { show(db_.sum<Job>(&Task::hours, query())); },
+            [&] { shown_ += hours_by_client(db_, query()); },
+            [&] { show(db_.count<Client>(referenced_by<Client>(&Job::client_id, field(&Job::title) == word()))); },
             [&] { show(db_.seeing(db_.commit_token()).max(&Job::visits).value_or(-1)); },
             [&] { db_.transact({}, [&](SystemTransaction& tx) { show(db_.within(tx).count<Job>()); }); },
             [&] { db_.import <Job>("martin", std::vector{fresh_job()}); },
@@ -83,10 +88,14 @@ private:
             },
             [&] { std::ranges::for_each(tx.edit_all(query()), [&](Job& job) { show(++job.visits); }); },
             [&] { show(tx.sum<Job>(&Task::hours, query())); },
+            [&] { shown_ += hours_by_client(tx, query()); },
+            [&] { roll(3) == 0 ? tx.remove<Client>(7) : (void)tx.restore<Client>(7); },
             [&] { tx.edit<Job>(id_) = fresh_job(); },
             [&] { tx.edit<Job>(id_).tasks.clear(); },
             [&] { tx.add(fresh_job()); },
             [&] { tx.remove<Job>(id_); },
+            [&] { show(tx.restore<Job>(id_)); },
+            [&] { tx.purge<Job>(id_); },
             [&] { tx.adjust(&Job::visits, id_, 3); },
             [&] { tx.assign_number(tx.edit<Job>(id_), &Job::invoice, "invoices"); },
             [&] { tx.lock(word()); },
@@ -159,9 +168,8 @@ void check_isolation(const Model& model, unsigned seed) {
 }
 
 TEST_CASE("each of two tenants with equal keys sees and stores what it would in a database of its own") {
-    for (const unsigned seed : {1U, 2U}) {
-        check_isolation(tenants_model(), seed);
-    }
+    check_isolation(tenants_model(), 1);
+    check_isolation(tenants_model(Removal::soft), 2);
 }
 
 }  // namespace

@@ -29,10 +29,21 @@ void explain_locking_check(const Table& table, RowLock lock, const Setback& setb
     }
 }
 
+void add_marked_key_checks(Steps& steps, const Table& table, Records rows) {
+    for (Statement& statement : expect_missing(table, rows, Sight::deleted)) {
+        steps.push_back({std::move(statement), [&table](const Setback& setback) {
+                             setback.rethrow_unless_refusal();
+                             throw ConstraintViolation{"Cannot add to " + table.name +
+                                                           ": a removed row keeps the key. Restore or purge that.",
+                                                       {.sqlstate = "23505", .table = table.name}};
+                         }});
+    }
+}
+
 void add_run(Steps& steps, const RowDemand& first, Records run, RowLock lock, Turns turns) {
     const Table& table = *first.table;
-    for (Statement& statement :
-         first.must_exist ? expect_rows(table, run, first.compared, lock, turns) : hold_rows(table, run, lock, turns)) {
+    for (Statement& statement : first.must_exist ? expect_rows(table, run, first.compared, lock, turns, first.sight)
+                                                 : hold_rows(table, run, lock, turns)) {
         steps.push_back({std::move(statement), [&table, lock](const Setback& setback) {
                              lock == RowLock::none ? explain_stale(setback)
                                                    : explain_locking_check(table, lock, setback);
@@ -75,6 +86,9 @@ void add_checks_after_locks(Steps& steps, const Work& work, const Demands& deman
     }
     for (const auto& [index, rows] : demands.missing) {
         add_checks(steps, expect_missing(*rows.first, rows.second));
+    }
+    for (const auto& [index, rows] : demands.unindexed_keys) {
+        add_marked_key_checks(steps, *rows.first, rows.second);
     }
     for (const auto& [signature, query] : work.queries) {
         steps.push_back({expect_answer(*query.table, query.query, query.answer), explain_stale});

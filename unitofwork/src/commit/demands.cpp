@@ -35,9 +35,11 @@ bool is_stored_as_given(const Column& column) {
 
 }  // namespace
 
-Demands::Demands(const Work& work, const Changes& changes, const std::vector<LockRow>& written_locks) {
+Demands::Demands(const Work& work, const Changes& changes, const std::vector<LockRow>& written_locks)
+    : referred_{referred_keys(changes.writes)} {
     for_each_entry(work, changes,
                    [&](const Entry& entry, const Change* change) { add(entry, change, changes.lessons); });
+    hold_referred_rows();
     for (const LockRow& row : written_locks) {
         if (!locks_surely(row)) {
             unheld.push_back(row.resource());
@@ -51,6 +53,22 @@ Demands::Demands(const Work& work, const Changes& changes, const std::vector<Loc
     }
     for (RowsByTable* unknown : {&unknown_old_scopes, &unknown_new_scopes}) {
         std::erase_if(*unknown, [&](const auto& of_table) { return scopes.passes_all(*of_table.second.first); });
+    }
+}
+
+void Demands::hold_referred_rows() {
+    for (const auto& [place, keys] : referred_) {
+        const Table& target = *place.second->target;
+        if (!target.deletion) {
+            continue;
+        }
+        for (const std::string& key : keys) {
+            const RowDemand& row =
+                lock(target, key, target.is_view || target.locks_refused ? RowLock::none : RowLock::share, nullptr);
+            if (row.lock == RowLock::none) {
+                hold_key_still(target, *row.record);
+            }
+        }
     }
 }
 
@@ -119,6 +137,9 @@ void Demands::add(const Entry& entry, const Change* change, const Lessons& lesso
     if (reliance.absence) {
         const Record& key = key_records_.emplace_back(key_record(table, entry.key));
         add_row(missing, table, key);
+        if (table.deletion && !table.key_enforced && entry.state() == Entry::State::added) {
+            add_row(unindexed_keys, table, key);
+        }
         if (!is_checked_by_its_insert(entry)) {
             hold_key_still(table, key);
         }
@@ -127,6 +148,7 @@ void Demands::add(const Entry& entry, const Change* change, const Lessons& lesso
         RowDemand& row = lock(table, entry.key, lock_for(entry, change, lessons), reliance.base);
         row.must_exist = true;
         row.compared = std::move(reliance.columns);
+        row.sight = sight_of(table, reliance.base);
         // A view's row may also show other rows than the one that is locked.
         if (row.lock == RowLock::none || table.is_view) {
             hold_key_still(table, *row.record);

@@ -5,6 +5,7 @@
 #include "locks/scope_gates.hpp"
 #include "sql/checks.hpp"
 #include "tracking/changes.hpp"
+#include "write/references.hpp"
 
 #include <deque>
 #include <map>
@@ -21,10 +22,11 @@ struct RowDemand {
     RowLock lock = RowLock::none;
     bool must_exist = false;
     Columns compared{};
+    Sight sight = Sight::live;
 
     bool alike(const RowDemand& other) const {
         return table == other.table && lock == other.lock && must_exist == other.must_exist &&
-               compared == other.compared;
+               compared == other.compared && sight == other.sight;
     }
 };
 
@@ -54,6 +56,7 @@ public:
 
     RowsByTable with_children;
     RowsByTable missing;
+    RowsByTable unindexed_keys;  ///< Of new rows, which no index keeps apart from those that are marked as deleted.
     bool outdated_etag = false;
 
 private:
@@ -61,6 +64,10 @@ private:
 
     /// Demands the row of an offline lock, if the role may, and tells whether it is sure to be held.
     bool locks_surely(const LockRow& row);
+
+    /// Keeps others from marking the rows that the writes refer to, as a foreign key would keep them from deleting
+    /// those.
+    void hold_referred_rows();
 
     /// Keeps others from writing the rows with these scope values or, if there are none, any row of the table.
     void hold_still(const Table& table, std::optional<std::vector<ScopeValue>> values);
@@ -70,6 +77,7 @@ private:
     RowDemand& lock(const Table& table, const std::string& key, RowLock lock, const Record* base);
 
     std::deque<Record> key_records_;
+    ReferredKeys referred_;
 };
 
 }  // namespace holdfast::detail

@@ -49,9 +49,9 @@ struct Counter {
 
 std::string adjust_sql(const Tuples& key, const Column& column, std::size_t parameter) {
     const std::string value = column_term(column, "t");
-    const std::string update =
-        fmt::format("UPDATE {} SET {} = {} + ${}::numeric FROM {} WHERE {} AND {}", row_source(key.table, "t"),
-                    column.quoted, value, parameter, key.relation(), key.same_key(), same_mark_sql(key.table));
+    const std::string update = fmt::format("UPDATE {} SET {} = {} + ${}::numeric FROM {} WHERE {} AND {}",
+                                           row_source(key.table, "t", Sight::all), column.quoted, value, parameter,
+                                           key.relation(), key.same_key(), same_mark_sql(key.table));
     return key.table.has_rules ? update
                                : fmt::format(
                                      "WITH w AS ({} RETURNING {} AS v) SELECT max(v), CASE WHEN count(*) = 0 THEN "

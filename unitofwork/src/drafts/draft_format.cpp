@@ -26,6 +26,7 @@ constexpr std::array hop_names{"reference", "referrer", "child", "children", "pa
 constexpr std::array operation_names{
     "column", "alternative", "parameter", "integer", "decimal",        "floating", "+",   "-",   "*",
     "day",    "month",       "year",      "count",   "count_distinct", "sum",      "min", "max", "avg"};
+constexpr std::array sight_names{"live", "deleted", "all"};
 constexpr std::array mode_names{"shared", "exclusive"};
 constexpr std::array use_names{"none", "read", "edit"};
 constexpr std::array clash_names{"field", "row", "order", "draft", "stale_read", "stale_query", "dropped_column"};
@@ -154,6 +155,7 @@ Node query_node(const TrackedQuery& tracked, std::size_t entity) {
                         {"fields", list_node(query.fields, expression_node)},
                         {"having", predicate_node(query.having)},
                         {"grain", list_node(query.grain, hop_node)},
+                        {"sight", name_of(query.sight, sight_names)},
                         {"groups", query.groups ? list_node(*query.groups, expression_node) : Node()}};
     }
     return node;
@@ -173,6 +175,7 @@ QueryDescription from_query(const Node& node) {
         query.fields = from_list(more->at("fields"), from_expression);
         query.having = from_predicate(more->at("having"));
         query.grain = from_list(more->at("grain"), from_hop);
+        query.sight = named_in<Sight>(more->at("sight"), sight_names);
         if (!more->at("groups").is_null()) {
             query.groups = from_list(more->at("groups"), from_expression);
         }
@@ -448,7 +451,9 @@ void read_parts(Context& context, std::string_view content) {
 }  // namespace
 
 int format_for(const Work& work) {
-    return work.tenant.empty() ? draft_format : guarded_draft_format;
+    const bool marks =
+        std::ranges::any_of(work.entries, [](const Entry& entry) { return entry.table->deletion.has_value(); });
+    return work.tenant.empty() && !marks ? draft_format : guarded_draft_format;
 }
 
 std::string write_draft(const Work& work) {

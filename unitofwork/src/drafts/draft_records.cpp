@@ -190,12 +190,15 @@ void DraftRecords::finish() {
         for (const StoredEntry& waiting : entity.waiting) {
             keys.push_back(waiting.entry->key);
         }
-        const Load load{table, keys};
+        const Load load{table, keys, {}, Sight::all};
         const std::vector<LoadedRows> loaded = load.read(run_read(context_->source, load.statement()));
         const RowsByKey rows_now{table, loaded.front().records};
         for (StoredEntry& waiting : entity.waiting) {
             Record& base = *waiting.base;
-            if (const Record* now = rows_now.find(waiting.entry->key)) {
+            // A mark that is newer than the draft must not turn its edit into a restoration, or its removal into a
+            // purge.
+            if (const Record* now = rows_now.find(waiting.entry->key);
+                now != nullptr && is_deleted(table, *now) == is_deleted(table, base)) {
                 fill_in(table, entity.layout, base, *now);
                 if (waiting.mine && !waiting.flags.replaced) {
                     fill_in(table, entity.layout, *waiting.mine, *now);

@@ -16,7 +16,7 @@ WITH w AS (
     INSERT INTO holdfast.drafts AS d (id, revision, title, format, content, checksum, suspended_at, expires_at, user_name, owner, tenant)
     VALUES ($1, $2 || '.' || $6, $3, $4, $5, $6, now(), now() + $7::int8 * interval '1 second', $8, $9, $10)
     ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, title = coalesce(nullif($3, ''), d.title),
-        content = excluded.content, checksum = $6
+        format = $4, content = excluded.content, checksum = $6
     WHERE split_part(d.revision, '.', 1) = $2
     RETURNING 1)
 SELECT holdfast.refuse('the draft has another revision') FROM w HAVING count(*) = 0)";

@@ -97,7 +97,12 @@ LockClaims claims_of(Context& context, const std::vector<LockTarget>& targets, c
         const LockRow row = lock_row(*entry.table, entry.key, entry.base() != nullptr ? *entry.base() : unread);
         const auto lease =
             entry.table->description->lease ? entry.table->description->lease : row.table->description->lease;
-        add_claim(claims, row.resource(), {modes[index], options.lease ? options.lease : lease, row.table, row.key});
+        add_claim(claims, row.resource(),
+                  {.mode = modes[index],
+                   .lease = options.lease ? options.lease : lease,
+                   .table = row.table,
+                   .key = row.key,
+                   .may_be_deleted = entry.table->lock_owner || entry.marked()});
     }
     return claims;
 }

@@ -142,7 +142,7 @@ struct KeyGroup {
 void add_to_group(std::vector<KeyGroup>& groups, const Fetch& fetch) {
     auto group = std::ranges::find_if(groups, [&](const KeyGroup& one) {
         return one.first->entry->table == fetch.entry->table && one.first->use == fetch.use &&
-               one.first->options->references == fetch.options->references;
+               one.first->sight == fetch.sight && one.first->options->references == fetch.options->references;
     });
     if (group == groups.end()) {
         group = groups.insert(group, {&fetch});
@@ -165,7 +165,8 @@ std::vector<PlannedLoad> plan_loads(const std::vector<KeyGroup>& groups) {
         for (std::size_t start = 0; start < group.keys.size(); start += step) {
             const auto keys = std::span{group.keys}.subspan(start, step);
             loads.push_back(
-                {Load{*group.first->entry->table, keys, group.first->options->references}, group.first->use, keys});
+                {Load{*group.first->entry->table, keys, group.first->options->references, group.first->sight},
+                 group.first->use, keys});
         }
     }
     return loads;
@@ -176,7 +177,7 @@ void claim_before_load(const Work& work, const Fetch& fetch, PlannedLocks& locks
     if (fetch.entry->use() != Use::none) {
         return;
     }
-    if (table.lock_owner) {
+    if (table.lock_owner || fetch.sight != Sight::live) {
         locks.by_content = locks.by_content || implicit_mode(table.description->locking, fetch.use).has_value();
     } else {
         claim_for_use(work, table, fetch.entry->key, {}, fetch.use, locks.by_key);
@@ -203,8 +204,19 @@ void admit_keys(Context& context, std::span<const std::string> keys, std::vector
     }
 }
 
+bool is_out_of_sight(const Fetch& fetch) {
+    return fetch.sight == Sight::live && fetch.entry->deleted();
+}
+
 bool needs_load(Context& context, const Fetch& fetch) {
     Entry& entry = *fetch.entry;
+    if (is_out_of_sight(fetch)) {
+        entry.found_missing();
+        return false;
+    }
+    if (fetch.sight != Sight::live && entry.use() == Use::none) {
+        return true;  // what was found missing may be there with a mark
+    }
     if (std::optional<Record> cached = entry.state() != Entry::State::unseen
                                            ? std::nullopt
                                            : context.schema->cache().find(context.source, *entry.table, entry.key)) {
@@ -224,7 +236,7 @@ void fetch_entries(Context& context, std::span<const Fetch> fetches) {
     for (const Fetch& fetch : fetches) {
         named.push_back(named_columns(*fetch.entry->table, *fetch.options));
         // An aggregate that the user already has keeps its loaded state, which the commit checks.
-        if (fetch.entry->present()) {
+        if (fetch.entry->present() && !is_out_of_sight(fetch)) {
             claim_for_use(context.work, *fetch.entry, fetch.use, locks.known);
         }
         if (needs_load(context, fetch)) {
@@ -244,7 +256,9 @@ void fetch_entries(Context& context, std::span<const Fetch> fetches) {
         take_locks(context, locks.known, {.rows_must_exist = false});
     }
     for (std::size_t index = 0; index < fetches.size(); ++index) {
-        fetches[index].entry->hand_out(fetches[index].use, named[index]);
+        if (!is_out_of_sight(fetches[index])) {
+            fetches[index].entry->hand_out(fetches[index].use, named[index]);
+        }
     }
 }
 
@@ -264,6 +278,10 @@ std::vector<Entry*> fetch_keys(Context& context, const Table& table, std::span<c
 std::vector<Entry*> fetch_query(Context& context, const Table& table, QueryDescription bound, Use use,
                                 const LoadOptions& options) {
     table.require_key("track the rows of");
+    if (use == Use::edit && table.deletion && bound.sight != Sight::live) {
+        throw UsageError{fmt::format("Cannot edit the deleted rows of {}. Select them, and restore each.", table.name),
+                         {.table = table.name}};
+    }
     const std::optional<Columns> named = named_columns(table, options);
     const PlannedLoad load{Load{table, bound, options.references}, use};
     std::vector<Entry*> entries = admit_all(context, std::move(load_under_locks(context, {&load, 1}, {}).front()));

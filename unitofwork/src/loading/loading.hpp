@@ -14,9 +14,11 @@ struct Fetch {
     Entry* entry;
     Use use;
     const LoadOptions* options;
+    Sight sight = Sight::live;  ///< With `all`, editing a deleted aggregate restores it.
 };
 
-/// Loads and locks the entries together, as their uses demand. One that is not `present` afterwards was not found.
+/// Loads and locks the entries together, as their uses demand. One that is then `deleted` or not `present` was not
+/// found.
 void fetch_entries(Context& context, std::span<const Fetch> fetches);
 
 /// The same for keys of one table. Returns the entry of each.

@@ -23,9 +23,13 @@ std::vector<Statement> hold_roots(const LockClaims& wanted, bool must_exist, Row
     std::vector<Statement> statements;
     for (const auto& [name, group] : by_table) {
         const Table& table = *group.first;
+        const bool marked_too = table.deletion && std::ranges::any_of(wanted, [&](const auto& claim) {
+                                    return claim.second.table == &table && claim.second.may_be_deleted;
+                                });
         const KeyRecords keys{table, group.second};
         if (must_exist || (lock != RowLock::none && table.may_hide_from_locks())) {
-            append(statements, expect_rows(table, keys.rows(), {}, lock));
+            append(statements,
+                   expect_rows(table, keys.rows(), {}, lock, Turns::none, marked_too ? Sight::all : Sight::live));
         } else if (lock != RowLock::none) {
             append(statements, hold_rows(table, keys.rows(), lock));
         }
@@ -123,9 +127,12 @@ void claim_for_use(const Work& work, const Table& table, const std::string& key,
     const std::string resource = lock.resource();
     const auto held = work.locks.find(resource);
     if (held == work.locks.end() || held->second.released || held->second.mode < *mode) {
-        add_claim(
-            wanted, resource,
-            {*mode, description.lease ? description.lease : lock.table->description->lease, lock.table, lock.key});
+        add_claim(wanted, resource,
+                  {.mode = *mode,
+                   .lease = description.lease ? description.lease : lock.table->description->lease,
+                   .table = lock.table,
+                   .key = lock.key,
+                   .may_be_deleted = table.lock_owner || is_deleted(table, row)});
     }
 }
 
@@ -140,6 +147,7 @@ void add_claim(LockClaims& claims, const std::string& resource, const LockClaim&
     own.mode = own.released ? claim.mode : std::max(own.mode, claim.mode);
     own.lease = claim.lease ? claim.lease : own.lease;
     own.released = false;
+    own.may_be_deleted = own.may_be_deleted || claim.may_be_deleted;
 }
 
 std::optional<std::vector<Result>> take_locks(Context& context, const LockClaims& wanted, const Taking& taking) {

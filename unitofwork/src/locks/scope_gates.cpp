@@ -160,8 +160,8 @@ Statement pass_stored_scopes(const Table& root, Records rows) {
         // A row that is not found has been given another key by a trigger, or is hidden by a policy.
         return fmt::format(
             "SELECT pg_advisory_xact_lock({}) FROM (SELECT {} FROM {}, {} WHERE {}) passed HAVING count(*) < {}",
-            all_scopes_gate_sql(oid), listed(passes), row_source(root, "t"), keys.relation(), keys.same_key(),
-            keys.count());
+            all_scopes_gate_sql(oid), listed(passes), row_source(root, "t", Sight::all), keys.relation(),
+            keys.same_key(), keys.count());
     });
 }
 

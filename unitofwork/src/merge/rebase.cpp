@@ -181,8 +181,14 @@ std::unordered_set<std::string> rebase_entries(Context& context, const StoredSta
         for (const Clash& clash : open) {
             moot.insert(clash.id);
         }
+        const bool was_edit = entry.state() == Entry::State::edited;
         for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), stored.row(entry), open)) {
             moot.erase(open_clash(work, std::move(clash)).id);
+        }
+        // Where others have marked what I edit, keeping my side restores it, since its key is still taken.
+        if (const auto marked = stored.rows.find(&entry);
+            was_edit && entry.state() == Entry::State::added && marked != stored.rows.end()) {
+            entry.rest_on(&marked->second, context.grants);
         }
     }
     return moot;

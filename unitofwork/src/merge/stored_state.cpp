@@ -30,7 +30,8 @@ void name_the_writer(const Table& table, const Record& theirs, Stale& stale) {
 
 const Record* StoredState::row(const Entry& entry) const {
     const auto found = rows.find(&entry);
-    return found == rows.end() ? nullptr : &found->second;
+    const bool knows_mark = entry.use() != Use::none && entry.marked();
+    return found == rows.end() || (!knows_mark && is_deleted(*entry.table, found->second)) ? nullptr : &found->second;
 }
 
 StoredState read_stored_state(const Context& context) {
@@ -44,7 +45,7 @@ StoredState read_stored_state(const Context& context) {
     std::vector<Statement> statements{drafts::select_revision(work), select_receipt(work.receipt_id)};
     std::vector<Load> loads;
     for (const auto& [table, of_table] : keys) {
-        statements.push_back(loads.emplace_back(*table, of_table).statement());
+        statements.push_back(loads.emplace_back(Load{*table, of_table, {}, Sight::all}).statement());
     }
     for (const auto& [signature, query] : work.queries) {
         statements.push_back(select_answer(*query.table, query.query));

@@ -17,6 +17,7 @@ struct StoredState {
     std::optional<std::string> revision;
     std::optional<StoredReceipt> receipt;
 
+    /// Null if there is none. A marked row counts as none, unless the entry rests on one.
     const Record* row(const Entry& entry) const;
 };
 

@@ -39,6 +39,13 @@ bool add_writes(WriteFinder& finder, Change& change, const Assignments& numbers)
     const Entry& entry = *change.entry;
     const Table& table = *entry.table;
     Record* after = change.after ? &*change.after : nullptr;
+    if (table.deletion && entry.state() == Entry::State::removed && !entry.marked()) {
+        finder.add_marking(table, *entry.base(), change.marked);
+        return true;
+    }
+    if (table.deletion && entry.state() == Entry::State::replaced && !entry.marked()) {
+        throw_key_kept(table, entry.key);  // it was restored meanwhile, or the draft is older than the mapping
+    }
     if (entry.origin() != nullptr) {
         return finder.add(table, entry.origin(), after, numbers);
     }
@@ -98,6 +105,9 @@ Changes find_changes(Work& work) {
     std::vector<NumbersTaken> left = changes.numbers;
     WriteFinder finder{work.user};
     for (Change& change : changes.aggregates) {
+        if (change.entry->deleted()) {
+            throw_not_found(*change.entry->table, change.entry->key);  // it was adjusted before a query showed it
+        }
         change.written = change.entry->use() == Use::edit && add_writes(finder, change, assign_numbers(change, left));
     }
     changes.writes = std::move(finder).finish();

@@ -19,6 +19,7 @@ struct Change {
     std::optional<Record> after;  ///< Empty if it is removed, or only adjusted.
     bool written = false;         ///< Adjustments aside.
     Showing showing = Showing::generated_members;
+    Record marked{};  ///< The root's row, if soft deletion is to keep it.
 
     const Record* mine() const { return after ? &*after : nullptr; }
     bool stores_anything() const { return written || !entry->adjustments.empty(); }

@@ -104,8 +104,9 @@ std::vector<Difference> differences(const Table& table, const Record* base, cons
     for (std::size_t index = 0; index < table.columns.size() && base != nullptr && mine != nullptr && theirs != nullptr;
          ++index) {
         const Column& column = table.columns[index];
-        if (is_content(column) && !(same(column, base->values[index], mine->values[index]) &&
-                                    is_unchanged(column, base->values[index], theirs->values[index]))) {
+        if ((is_content(column) || column.role == Role::deletion) &&
+            !(same(column, base->values[index], mine->values[index]) &&
+              is_unchanged(column, base->values[index], theirs->values[index]))) {
             found.push_back(field_difference(table, index, *base, *mine, *theirs));
         }
     }

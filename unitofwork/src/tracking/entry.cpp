@@ -31,6 +31,9 @@ std::optional<Record> Entry::edited() const {
     if (origin() == nullptr && key_of(*table, record) != key) {
         throw_key_changed(*table, key);
     }
+    if (state_ == State::edited && marked()) {
+        clear_mark(*table, record);
+    }
     return record;
 }
 
@@ -83,6 +86,7 @@ void Entry::hand_out(Use use, const std::optional<Columns>& named) {
         populate(*table, *base_, fresh.get());
         keep(std::move(fresh));
         state_ = State::read;
+        missed_ = missed_ && !marked();  // relying on the mark says as much
     }
     if (state_ == State::read && use == Use::edit) {
         state_ = State::edited;
@@ -103,6 +107,10 @@ void Entry::add(Object object) {
 }
 
 void Entry::remove() {
+    state_ == State::edited&& marked() ? revert() : purge();
+}
+
+void Entry::purge() {
     state_ = base_ ? State::removed : without_row();
     from_add_ = false;
     adjustments.clear();
@@ -145,10 +153,11 @@ void Entry::rest_on(const Record* theirs, std::size_t grants) {
 void Entry::revert() {
     if (base_) {
         show(*base_);
-    } else {
+    }
+    if (!base_ || marked()) {
         adjustments.clear();
     }
-    state_ = base_ ? State::edited : without_row();
+    state_ = !base_ ? without_row() : marked() ? State::read : State::edited;
     from_add_ = false;
     numberings.clear();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rows/deletion.hpp"
 #include "rows/record.hpp"
 
 #include <holdfast/unitofwork/business_transaction.hpp>
@@ -45,6 +46,8 @@ private:
 };
 
 /// All that a business transaction knows of one aggregate. Its state changes only by the transitions below.
+/// Under soft deletion the base may be marked. Then `read` is a deleted aggregate that a query asked for, `edited` is
+/// one that is to be restored, and `removed` one that is to be purged.
 /// A copy records that state, to be assigned back; the objects stay with the original.
 class Entry {
 public:
@@ -80,6 +83,12 @@ public:
     Use use() const noexcept {
         return state_ < State::read ? Use::none : state_ == State::read ? Use::read : Use::edit;
     }
+
+    /// Whether its stored row is marked as deleted.
+    bool marked() const { return base_ && is_deleted(*table, *base_); }
+
+    /// Whether it is marked and is to stay so. By its key it is then not to be found, even if it is `present`.
+    bool deleted() const { return use() != Use::edit && marked(); }
 
     /// Whether a commit has to look for changes to it.
     bool may_change() const noexcept { return use() == Use::edit || !adjustments.empty(); }
@@ -121,8 +130,11 @@ public:
     /// It must not be present.
     void add(Object object);
 
-    /// It must be present and open for editing.
+    /// It must be present and open for editing. One that was to be restored stays deleted.
     void remove();
+
+    /// Like `remove`, but a row that is marked goes for good.
+    void purge();
 
     /// Has the object show `record`. Nothing in it changes unless all of the record fits.
     void show(const Record& record);

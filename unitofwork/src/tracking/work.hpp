@@ -32,6 +32,7 @@ struct LockClaim {
     bool released = false;
     bool in_draft = false;
     std::optional<Lock> grant{};
+    bool may_be_deleted = false;  ///< The row to hold counts as there even if it is marked.
 };
 
 /// By resource.

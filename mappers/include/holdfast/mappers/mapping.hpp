@@ -168,6 +168,15 @@ public:
         return *this;
     }
 
+    /// Has `remove` mark a root's row in this column, and keep it and its children. The column is a boolean, or a
+    /// timestamp that is NULL in a live row. It needs no member. Nothing but `restore`, `purge`, a query that asks for
+    /// them and a path through a reference reaches a marked row.
+    Mapping& soft_delete(std::string_view column) {
+        describer_.root("soft_delete");
+        describer_.column(column, detail::Role::deletion);
+        return *this;
+    }
+
     /// A root's locking policy, and the lease to use instead of the database's.
     Mapping& locking(Locking policy, std::optional<std::chrono::milliseconds> lease = std::nullopt) {
         describer_.root("locking").locking = policy;

@@ -67,6 +67,17 @@ public:
         return *this;
     }
 
+    /// For an entity with `soft_delete`: the removed aggregates as well, or those alone. They are still only the
+    /// tenant's own, and cannot be edited until they are restored.
+    Query& with_deleted() {
+        description_.sight = detail::Sight::all;
+        return *this;
+    }
+    Query& only_deleted() {
+        description_.sight = detail::Sight::deleted;
+        return *this;
+    }
+
     /// For Holdfast's own use.
     const detail::QueryDescription& description() const noexcept { return description_; }
 

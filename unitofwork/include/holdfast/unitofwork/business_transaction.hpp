@@ -160,10 +160,23 @@ public:
         return detail::tracked<T>(adopt(typeid(T), detail::track(std::move(object))));
     }
 
-    /// Removes the aggregate with its children. Throws `NotFound`.
+    /// Removes the aggregate with its children or, under `soft_delete`, marks it and keeps them. Throws `NotFound`.
     template <class T>
     void remove(const Key& key, const std::optional<ETag>& etag = std::nullopt) & {
         remove(typeid(T), key, etag);
+    }
+
+    /// For an entity with `soft_delete`: like `edit`, but also of a removed aggregate, which the commit brings back.
+    /// That throws `ConstraintViolation` if another row has taken one of its unique values.
+    template <class T>
+    Tracked<T>& restore(const Key& key) & {
+        return detail::tracked<T>(restore(typeid(T), key));
+    }
+
+    /// Deletes a marked aggregate for good, with its children. Throws `NotFound` unless its removal is committed.
+    template <class T>
+    void purge(const Key& key) & {
+        purge(typeid(T), key);
     }
 
     /// Changes a counter by a difference, without loading, locking or moving the version. The object, if loaded, shows
@@ -289,6 +302,8 @@ private:
     void expect(const std::type_info& type, const Key& key, const ETag& etag);
     void* adopt(const std::type_info& type, detail::Object object);
     void remove(const std::type_info& type, const Key& key, const std::optional<ETag>& etag);
+    void* restore(const std::type_info& type, const Key& key);
+    void purge(const std::type_info& type, const Key& key);
     void adjust(const std::type_info& type, const Key& key, detail::Member counter, const Adjustment& adjustment);
     void assign_number(const std::type_info& type, const void* object, detail::Member member,
                        const std::string& series);

@@ -43,6 +43,7 @@ enum class Role {
     counter,
     discriminator,
     position,
+    deletion,  ///< The mark of soft deletion.
     version,
     created_by,
     created_at,

@@ -3,6 +3,7 @@
 // A query as plain data. It starts out with members; `bind` adds the names, and from then on only those count.
 
 #include <holdfast/mappers/detail/expression.hpp>
+#include <holdfast/mappers/detail/sight.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -88,6 +89,7 @@ struct QueryDescription {
     Predicate having{};
     Route grain{};  ///< To the children that a list has a row for. Binding works out this and the next.
     std::optional<std::vector<Expression>> groups{};
+    Sight sight = Sight::live;  ///< Of the root.
 };
 
 inline bool is_always_true(const Predicate& predicate) {
