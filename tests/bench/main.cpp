@@ -21,6 +21,7 @@ constexpr std::array all_parts{
     Part{"edit_unix_socket", edit_on_unix_socket},
     Part{"edit_synchronous", edit_with_synchronous_commit},
     Part{"edit_1ms", edit_over_slow_link},
+    Part{"edit_features", edit_with_features},
     Part{"stream_1m", stream_rows},
     Part{"read_100k", read_rows},
     Part{"insert_10k", insert_rows},

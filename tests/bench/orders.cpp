@@ -6,15 +6,15 @@
 
 namespace holdfast::bench {
 
-Model order_model() {
+Model order_model(const MoreMapping& more) {
     Model model;
-    model.entity<Customer>("customers")
-        .key(&Customer::id, "id")
+    auto customers = model.entity<Customer>("customers");
+    customers.key(&Customer::id, "id")
         .column(&Customer::name, "name")
         .column(&Customer::credit_limit, "credit_limit")
         .version("version");
-    model.entity<Order>("orders")
-        .key(&Order::id, "id")
+    auto orders = model.entity<Order>("orders");
+    orders.key(&Order::id, "id")
         .column(&Order::customer_id, "customer_id")
         .column(&Order::note, "note")
         .version("version")
@@ -22,6 +22,9 @@ Model order_model() {
         .children(&Order::lines, "order_lines", "order_id", [](auto& line) {
             line.key(&Line::id, "id").column(&Line::item, "item").column(&Line::quantity, "quantity");
         });
+    if (more) {
+        more(customers, orders);
+    }
     return model;
 }
 
@@ -62,7 +65,8 @@ void revise(BusinessTransaction& tx, std::int64_t order, int step) {
 
 std::string order_digest(testing::PlainConnection& database) {
     return database.value(
-        "SELECT md5(string_agg(ROW(o.*, l.item, l.quantity)::text, '' ORDER BY o.id, l.item, l.quantity)) "
+        "SELECT md5(string_agg(ROW(o.id, o.customer_id, o.note, o.version, l.item, l.quantity)::text, '' ORDER BY "
+        "o.id, l.item, l.quantity)) "
         "FROM orders o LEFT JOIN order_lines l ON l.order_id = o.id");
 }
 

@@ -31,7 +31,9 @@ struct Order {
     std::vector<Line> lines{};
 };
 
-Model order_model();
+/// `more` adds to the two mappings.
+using MoreMapping = std::function<void(Mapping<Customer>&, Mapping<Order>&)>;
+Model order_model(const MoreMapping& more = {});
 
 /// SQL that makes the tables, with 1,000 customers and the orders 1 to `orders`.
 std::string order_tables(int orders, int lines_each = 10);

@@ -11,6 +11,7 @@ Figures edit_on_loopback(const Stage& stage);
 Figures edit_on_unix_socket(const Stage& stage);
 Figures edit_with_synchronous_commit(const Stage& stage);
 Figures edit_over_slow_link(const Stage& stage);
+Figures edit_with_features(const Stage& stage);
 
 Figures read_rows(const Stage& stage);
 Figures stream_rows(const Stage& stage);

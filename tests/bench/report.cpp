@@ -26,6 +26,7 @@ constexpr std::array targets{
     Target{"edit_loopback", "ratio_to_floor", Target::Bound::at_most, 1.4},
     Target{"edit_1ms", "speedup_over_libpqxx", Target::Bound::at_least, 4},
     Target{"edit_1ms", "round_trips", Target::Bound::at_most, 2},
+    Target{"edit_features", "tenant_ratio", Target::Bound::at_most, 1.1},
     Target{"read_100k", "ratio_to_libpqxx", Target::Bound::at_most, 0.8},
     Target{"stream_1m", "peak_mb", Target::Bound::at_most, 50},
     Target{"insert_10k", "ratio_to_unnest", Target::Bound::at_most, 1.3},
