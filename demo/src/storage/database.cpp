@@ -30,14 +30,16 @@ holdfast::Model make_model() {
         .key(&Order::id, "id")
         .column(&Order::number, "number")
         .column(&Order::customer_id, "customer_id")
+        .reference<Customer>(&Order::customer_id)
         .column(&Order::status, "status")
         .column(&Order::note, "note")
         .column(&Order::request, "request")
         .version("version")
         .modified_by("modified_by")
         .modified_at("modified_at")
-        .children(&Order::lines, lines_table, "order_id", [](auto& line) {
+        .children(&Order::lines, lines_table, "order_id", [](holdfast::Mapping<Line>& line) {
             line.key(&Line::product, "product")
+                .reference<Product>(&Line::product)
                 .column(&Line::quantity, "quantity")
                 .column(&Line::unit_price, "unit_price");
         });

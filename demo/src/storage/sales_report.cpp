@@ -3,29 +3,39 @@
 namespace order_entry {
 namespace {
 
-constexpr const char* sales_by_product = R"(
-    SELECT products.name, sum(quantity), sum(quantity * unit_price)
-    FROM order_entry.order_lines
-    JOIN order_entry.orders ON orders.id = order_id AND status <> 'cancelled'
-    JOIN order_entry.products ON products.code = product
-    GROUP BY products.code ORDER BY 3 DESC, 1)";
+using holdfast::field;
 
-constexpr const char* sales_by_customer = R"(
-    SELECT customers.name, sum(quantity), sum(quantity * unit_price)
-    FROM order_entry.order_lines
-    JOIN order_entry.orders ON orders.id = order_id AND status <> 'cancelled'
-    JOIN order_entry.customers ON customers.id = customer_id
-    GROUP BY customers.id ORDER BY 3 DESC, 1)";
+/// Grouped by `key` as well, so that two of the same name stay apart.
+template <class Key>
+std::vector<Sales> sales_by(const holdfast::Reader& reader, const holdfast::Field<Order, Key>& key,
+                            const holdfast::Field<Order, std::string>& name) {
+    struct Group {
+        std::string name;
+        Key key;
+        std::int64_t units;
+        Money revenue;
+    };
+    const auto quantity = field(&Line::quantity);
+    const auto revenue = holdfast::sum(quantity * field(&Line::unit_price));
+    holdfast::Query<Order> query{field(&Order::status) != Status::cancelled};
+    query.order_by(revenue.descending());
+    std::vector<Sales> sales;
+    for (const Group& group : reader.list<Group>(query, name, key, holdfast::sum(quantity), revenue)) {
+        sales.push_back({group.name, group.units, group.revenue});
+    }
+    return sales;
+}
 
 }  // namespace
 
 SalesReport sales_report(const Database& db) {
     const holdfast::TransactionOptions snapshot{.isolation = holdfast::Isolation::repeatable_read, .read_only = true};
-    return db.transact(snapshot, [](holdfast::SystemTransaction& transaction) {
-        const auto sales = [&](const char* query) {
-            return transaction.execute({query}).as(&Sales::name, &Sales::units, &Sales::revenue);
-        };
-        return SalesReport{.by_product = sales(sales_by_product), .by_customer = sales(sales_by_customer)};
+    return db.transact(snapshot, [&](holdfast::SystemTransaction& transaction) {
+        const holdfast::Reader reader = db.within(transaction);
+        return SalesReport{
+            .by_product = sales_by(reader, field(&Order::lines, &Line::product),
+                                   field(&Order::lines, &Line::product, &Product::name)),
+            .by_customer = sales_by(reader, field(&Order::customer_id), field(&Order::customer_id, &Customer::name))};
     });
 }
 

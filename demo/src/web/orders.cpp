@@ -3,43 +3,46 @@
 #include "web/paging.hpp"
 #include "web/views.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 namespace order_entry::web {
 namespace {
 
-std::map<Id, std::string> customer_names(const Database& db, const std::vector<Order>& orders) {
-    std::vector<Id> ids(orders.size());
-    std::ranges::transform(orders, ids.begin(), &Order::customer_id);
-    std::map<Id, std::string> names;
-    for (const Customer& customer : db.select<Customer>(holdfast::field(&Customer::id).in(ids))) {
-        names.emplace(customer.id, customer.name);
-    }
-    return names;
+struct OrderRow {
+    Id id{};
+    std::int64_t number{};
+    std::string customer{};
+    Status status{};
+    Money total{};
+};
+
+View order_row_view(const OrderRow& row) {
+    return {{"order_id", std::to_string(row.id)},
+            {"number", std::to_string(row.number)},
+            {"customer", row.customer},
+            {"status", holdfast::to_value(row.status).value()},
+            {"total", row.total.str()}};
 }
 
 }  // namespace
 
 Response list_orders(const Visit& visit) {
     using holdfast::field;
+    const auto number = field(&Order::number);
+    const auto customer = field(&Order::customer_id, &Customer::name);
+    const auto total = holdfast::sum(field(&Line::quantity) * field(&Line::unit_price));
     const std::string wanted = visit.request.parameter("q");
     holdfast::Condition<Order> matches;
     if (!wanted.empty()) {
-        std::int64_t number = 0;
-        std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
-        std::vector<Id> customers;
-        for (const Customer& customer : visit.db.select<Customer>(field(&Customer::name).icontains(wanted))) {
-            customers.push_back(customer.id);
-        }
-        matches = field(&Order::number) == number || field(&Order::customer_id).in(customers) ||
-                  field(&Order::note).icontains(wanted);
+        std::int64_t wanted_number = 0;
+        std::from_chars(wanted.data(), wanted.data() + wanted.size(), wanted_number);
+        matches = number == wanted_number || customer.icontains(wanted) || field(&Order::note).icontains(wanted);
     }
-    const auto newest_first = holdfast::Query<Order>{matches}.order_by(field(&Order::number).descending());
-    const Paged<Order> orders = paged(visit, newest_first, &Order::id);
-    const auto names = customer_names(visit.db, orders.rows);
-    return page(visit, "orders", "Orders",
-                orders.view([&](const Order& order) { return order_summary(order, names.at(order.customer_id)); }));
+    const auto newest_first = holdfast::Query<Order>{matches}.order_by(number.descending());
+    const auto rows_of = [&](const holdfast::Query<Order>& query) {
+        return visit.db.list<OrderRow>(query, field(&Order::id), number, customer, field(&Order::status), total);
+    };
+    return page(visit, "orders", "Orders", paged(visit, newest_first, &OrderRow::id, rows_of).view(order_row_view));
 }
 
 Response show_order(const Visit& visit) {

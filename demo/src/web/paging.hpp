@@ -21,14 +21,14 @@ struct Paged {
 };
 
 /// One page of `query`. It pages by key, so a row that someone adds meanwhile never makes another show twice.
-template <class T, class K>
-Paged<T> paged(const Visit& visit, holdfast::Query<T> query, K T::*key) {
+template <class T, class Row, class K, class Load>
+Paged<Row> paged(const Visit& visit, holdfast::Query<T> query, K Row::*key, const Load& rows_of) {
     constexpr std::size_t page_size = 10;
     const std::string after = visit.request.parameter("after");
     if (!after.empty()) {
         query.after(visit.db.read<T>(after));
     }
-    std::vector<T> rows = visit.db.select<T>(query.limit(page_size + 1));
+    std::vector<Row> rows = rows_of(query.limit(page_size + 1));
     std::string next;
     if (rows.size() > page_size) {
         rows.pop_back();
@@ -36,6 +36,12 @@ Paged<T> paged(const Visit& visit, holdfast::Query<T> query, K T::*key) {
     }
     return {std::move(rows),
             {{"q", visit.request.parameter("q")}, {"later_page", !after.empty()}, {"next", if_any(next)}}};
+}
+
+/// The same of whole aggregates.
+template <class T, class K>
+Paged<T> paged(const Visit& visit, const holdfast::Query<T>& query, K T::*key) {
+    return paged(visit, query, key, [&](const holdfast::Query<T>& one_page) { return visit.db.select(one_page); });
 }
 
 }  // namespace order_entry::web
