@@ -24,6 +24,7 @@ constexpr std::array all_parts{
     Part{"edit_features", edit_with_features},
     Part{"stream_1m", stream_rows},
     Part{"read_100k", read_rows},
+    Part{"list_page", list_page},
     Part{"insert_10k", insert_rows},
     Part{"insert_10k_foreign_key", insert_referring_rows},
     Part{"suspend_resume", suspend_and_resume},

@@ -15,6 +15,7 @@ Figures edit_with_features(const Stage& stage);
 
 Figures read_rows(const Stage& stage);
 Figures stream_rows(const Stage& stage);
+Figures list_page(const Stage& stage);
 Figures insert_rows(const Stage& stage);
 Figures insert_referring_rows(const Stage& stage);
 

@@ -28,6 +28,7 @@ constexpr std::array targets{
     Target{"edit_1ms", "round_trips", Target::Bound::at_most, 2},
     Target{"edit_features", "tenant_ratio", Target::Bound::at_most, 1.1},
     Target{"read_100k", "ratio_to_libpqxx", Target::Bound::at_most, 0.8},
+    Target{"list_page", "ratio_to_libpqxx", Target::Bound::at_most, 1.1},
     Target{"stream_1m", "peak_mb", Target::Bound::at_most, 50},
     Target{"insert_10k", "ratio_to_unnest", Target::Bound::at_most, 1.3},
     Target{"growth_10x", "time_ratio", Target::Bound::at_most, 12},
