@@ -12,12 +12,11 @@
 namespace holdfast::detail {
 namespace {
 
-// Those on the search path come first, so that they get the plain names.
+// Tables come before views, and those on the search path first, so that they get the plain names.
 constexpr const char* listed_tables_sql = R"(
 SELECT s.nspname, c.relname, CASE
     WHEN s.nspname = 'holdfast' THEN 'it is one of Holdfast''s own tables'
     WHEN c.relispartition THEN 'it is a partition, whose rows are reached through its parent'
-    WHEN c.relkind IN ('v', 'm') THEN 'it is a view, which has no key; map it by hand, naming the columns that are one'
     WHEN c.relkind = 'f' THEN 'it is a foreign table, whose rows cannot be locked or checked'
     WHEN EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
         THEN 'it belongs to an extension'
@@ -28,7 +27,7 @@ SELECT s.nspname, c.relname, CASE
 FROM pg_class c JOIN pg_namespace s ON s.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND s.nspname !~ '^pg_' AND s.nspname <> 'information_schema'
   AND s.nspname::text = coalesce($1, s.nspname::text)
-ORDER BY pg_table_is_visible(c.oid) DESC, s.nspname, c.relname)";
+ORDER BY c.relkind IN ('v', 'm'), pg_table_is_visible(c.oid) DESC, s.nspname, c.relname)";
 
 struct Candidate {
     std::string schema{};
@@ -100,7 +99,7 @@ void adopt_table(Candidate& candidate, std::optional<CatalogTable> stored, CppNa
     }
     candidate.stored = std::move(*stored);
     candidate.key = usable_key(candidate.stored);
-    if (candidate.key.empty()) {
+    if (candidate.key.empty() && !candidate.stored.is_view()) {
         candidate.obstacle = candidate.stored.uniques.empty()
                                  ? "it has no primary key, and no unique index on plain columns"
                                  : "each unique key has a column that can be NULL, is generated, or has several "
@@ -218,6 +217,9 @@ std::string mapping_text(const Candidate& candidate) {
         text += fmt::format("\n        .{}(&{}::{}, {})", call, candidate.type, candidate.members.at(column),
                             cpp_literal(column));
     };
+    if (candidate.key.empty()) {
+        text += "\n        .keyless()";
+    }
     for (const std::string& column : candidate.key) {
         bind("key", column);
     }

@@ -15,6 +15,7 @@ std::string scaffolded(const TestDatabase& db, std::vector<std::string> options 
 }
 
 /// C++ that loads every row of the database `from`, and adds them all to `to` in one business transaction.
+/// It only reads the views, which must have rows.
 std::string copy_function(const std::string& header) {
     std::string code = R"(
         void copy(const char* from, const char* to) {
@@ -24,7 +25,10 @@ std::string copy_function(const std::string& header) {
     std::istringstream lines{header};
     for (std::string line; std::getline(lines, line);) {
         if (line.starts_with("struct ")) {
-            code += "for (auto& row : source.select<" + line.substr(7, line.size() - 9) + ">()) { tx.add(row); }\n";
+            const std::string type = line.substr(7, line.size() - 9);
+            code += contains(header, ".key(&" + type + "::")
+                        ? "for (auto& row : source.select<" + type + ">()) { tx.add(row); }\n"
+                        : "if (source.select<" + type + ">().empty()) { throw 1; }\n";
         }
     }
     return code + "tx.commit(); }\n";
@@ -102,6 +106,8 @@ constexpr const char* awkward_schema = R"sql(
     CREATE TABLE events (day date PRIMARY KEY, class int REFERENCES class) PARTITION BY RANGE (day);
     CREATE TABLE events_rest PARTITION OF events DEFAULT;
     INSERT INTO events VALUES ('2020-01-01', 1);
+    CREATE VIEW "Types" AS SELECT id, made, flags, ps, j, e, pt, m, x FROM types;
+    CREATE MATERIALIZED VIEW "a.b".totals AS SELECT count(*), sum(p) FROM types;
     CREATE TABLE U&"no\000Akey\\" (a int);
 )sql";
 
@@ -113,6 +119,7 @@ TEST_CASE("a scaffolded header compiles and copies every row, whatever the names
     empty_tables(copy);
     const std::string header = scaffolded(original);
     CHECK_CONTAINS(header, ".reference<Class2>(&UniqueOnly::b, &UniqueOnly::a)");
+    CHECK_CONTAINS(header, "model.entity<Types2>(\"public.Types\")\n        .keyless()");
     const TemporaryFolder folder;
     folder.write("model.hpp", header);
     compile_and_run(folder,
@@ -182,15 +189,13 @@ TEST_CASE("scaffold says what it left out and why") {
         CREATE TABLE part PARTITION OF whole DEFAULT;
         CREATE TABLE base (id int PRIMARY KEY);
         CREATE TABLE heir (code int UNIQUE, other int REFERENCES heir (code), a int REFERENCES loose (a),
-                           PRIMARY KEY (id), CHECK (id > 0)) INHERITS (base);
-        CREATE VIEW seen AS SELECT 1 AS id)"};
+                           PRIMARY KEY (id), CHECK (id > 0)) INHERITS (base))"};
     const Database installer{db.url(), Model{}};
     const std::string header = scaffolded(db);
     CHECK_CONTAINS(header, R"(// Left out "public.log": it has no primary key)");
     CHECK_CONTAINS(header, R"(// Left out "public.loose": each unique key has a column that can be NULL)");
     CHECK_CONTAINS(header, R"(// Left out "public.part": it is a partition)");
     CHECK_CONTAINS(header, R"(// Left out "public.base": other tables inherit from it)");
-    CHECK_CONTAINS(header, R"(// Left out "public.seen": it is a view)");
     CHECK_CONTAINS(header, R"(// Left out "holdfast.locks": it is one of Holdfast's own tables)");
     CHECK_CONTAINS(header, R"("heir_other_fkey" is no reference, since it points to another key)");
     CHECK_CONTAINS(header, R"("heir_a_fkey" is no reference, since its target is not mapped)");

@@ -17,8 +17,9 @@ struct ScaffoldOptions {
     std::vector<std::string> tables{};    ///< Each `table` or `schema.table`. By default, all.
 };
 
-/// A C++ header with a struct for each table, and `holdfast::Model make_model()`. Its comments say what was left out
-/// and why. Only reads the catalog. Throws `NotFound` for a schema or table that is asked for and does not exist.
+/// A C++ header with a struct for each table and view, and `holdfast::Model make_model()`. Its comments say what was
+/// left out and why. Only reads the catalog. Throws `NotFound` for a schema or table that is asked for and does not
+/// exist.
 std::string scaffold(Executor& executor, const ScaffoldOptions& options = {});
 
 /// The SQL that creates the model's tables, with their keys, foreign keys and indexes.
