@@ -8,6 +8,8 @@
 #include <holdfast/orm/detail/backoff.hpp>
 #include <holdfast/orm/detail/digest.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
+#include <holdfast/orm/detail/wakeups.hpp>
+#include <holdfast/orm/pool.hpp>
 
 #include <fmt/core.h>
 
@@ -21,7 +23,6 @@ namespace {
 using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
-constexpr milliseconds longest_poll_gap{50};
 constexpr const char* refuse_unless_granted =
     "SELECT holdfast.refuse('an offline lock is not to be had') WHERE "
     "pg_catalog.current_setting('holdfast.locks_granted') <> 'yes'";
@@ -87,6 +88,10 @@ Decision decide(Executor& executor, const Acquisition& acquisition, Statement ta
                 .idempotent = true,
                 .keeps_session = true,
                 .afterwards = acquisition.afterwards};
+    if (!batch.statements.empty()) {
+        // Shows that the rows are held by Holdfast, so that others can end a client which falls silent after them.
+        batch.statements.insert(batch.statements.begin(), {"LOCK holdfast.lock_turns IN ROW EXCLUSIVE MODE"});
+    }
     const std::size_t taking = batch.statements.size();
     batch.statements.push_back(std::move(take));
     batch.statements.push_back({refuse_unless_granted});
@@ -112,7 +117,11 @@ Decision decide(Executor& executor, const Acquisition& acquisition, Statement ta
 class Wait {
 public:
     Wait(Executor& executor, const Request& request, const Observer& observer, std::string resource)
-        : executor_{executor}, request_{request}, observer_{observer}, resource_{std::move(resource)} {}
+        : executor_{executor}, request_{request}, observer_{observer}, resource_{std::move(resource)} {
+        if (const auto* pool = dynamic_cast<const Pool*>(&executor)) {
+            id_ = sleeper_.emplace(pool->wakeups()).id();
+        }
+    }
     Wait(const Wait&) = delete;
     Wait& operator=(const Wait&) = delete;
 
@@ -125,6 +134,21 @@ public:
 
     Result poll() { return run_repeatable(executor_, request_.keep_waiting(id_)); }
 
+    /// Returns whether it was woken. `first` says that no other waiter is ahead.
+    bool pause(bool first, milliseconds left) {
+        // With no wake-ups, a gap in proportion to the wait so far hands a briefly held lock on quickly, and spares the
+        // server a long one. The proportion is small, since in a queue each gap adds to the wait of all behind it.
+        if (!sleeper_ || !sleeper_->can_be_woken()) {
+            std::this_thread::sleep_for(
+                within_deadline(std::min({elapsed() / 16 + milliseconds{1}, milliseconds{50}, left})));
+            return false;
+        }
+        // A release that was under way when this joined the queue did not see it. No lapse wakes anyone either.
+        constexpr milliseconds longest{100};
+        return sleeper_->sleep(
+            within_deadline(std::min({first ? elapsed() + milliseconds{2} : longest, longest, left})));
+    }
+
     /// A failure is not reported: the place lapses by itself, and the caller has a better error to throw.
     void leave() {
         executor_.attempt({.statements = {request_.stop_waiting(id_)}, .idempotent = true, .keeps_session = true});
@@ -135,6 +159,7 @@ private:
     const Request& request_;
     const Observer& observer_;
     std::string resource_;
+    std::optional<Wakeups::Sleeper> sleeper_;
     std::string id_ = random_id();
     steady_clock::time_point start_ = steady_clock::now();
 };
@@ -142,24 +167,28 @@ private:
 // A poll only looks. The batch, with its row locks and a refusal in the server's log, is sent when the way is clear.
 Acquired wait_for(Executor& executor, const Acquisition& acquisition, const Request& request, const LockPolicy& policy,
                   Wait& wait) {
-    while (true) {
-        const Result findings = wait.poll();
-        Decision decision{.obstacles = read_obstacles(findings)};
+    for (bool woken = false;;) {
+        Decision decision;
+        if (!woken) {
+            const Result findings = wait.poll();
+            decision.obstacles = read_obstacles(findings);
+            if (!decision.obstacles.empty() && finding_kind(findings, findings.size() - 1) == "deadlock") {
+                throw lock_denied("lock", acquisition.owner, LockDenied::Reason::deadlock,
+                                  std::move(decision.obstacles));
+            }
+        }
         if (decision.obstacles.empty()) {
             decision = decide(executor, acquisition, request.take(wait.id()), policy);
             if (decision.obstacles.empty()) {
                 return std::move(decision.acquired);
             }
-        } else if (finding_kind(findings, findings.size() - 1) == "deadlock") {
-            throw lock_denied("lock", acquisition.owner, LockDenied::Reason::deadlock, std::move(decision.obstacles));
         }
         const milliseconds left = policy.wait - wait.elapsed();
         if (left.count() <= 0) {
             throw lock_denied("lock", acquisition.owner, LockDenied::Reason::timed_out, std::move(decision.obstacles));
         }
-        // A gap in proportion to the wait so far hands a briefly held lock on quickly, and spares the server a long
-        // one. The proportion is small, since in a queue each waiter's gap adds to the wait of all behind it.
-        std::this_thread::sleep_for(std::min({wait.elapsed() / 16 + milliseconds{1}, longest_poll_gap, left}));
+        // Only a poll keeps the place in the queue, so a wake-up that came to nothing is followed by one.
+        woken = !woken && wait.pause(decision.obstacles.waiters.empty(), left);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "schema/tables.hpp"
 #include "schema/taking.hpp"
 #include "schema/waiting.hpp"
+#include "schema/waking.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 
@@ -28,8 +29,8 @@ BEGIN
 END $$
 )sql";
 
-constexpr std::array schema_steps{SchemaStep{1, tables_step}, SchemaStep{2, holding_step}, SchemaStep{3, waiting_step},
-                                  SchemaStep{4, taking_step}, SchemaStep{5, planning_step}};
+constexpr std::array schema_steps{SchemaStep{1, tables_step}, SchemaStep{2, holding_step},  SchemaStep{3, waiting_step},
+                                  SchemaStep{4, taking_step}, SchemaStep{5, planning_step}, SchemaStep{6, waking_step}};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 #include <holdfast/orm/detail/limits.hpp>
 #include <holdfast/orm/detail/process_local.hpp>
 #include <holdfast/orm/detail/stalls.hpp>
+#include <holdfast/orm/detail/wakeups.hpp>
 #include <holdfast/orm/pool.hpp>
 
 #include "driver/failure.hpp"
@@ -69,6 +70,7 @@ public:
     }
 
     const PoolOptions& options() const noexcept { return options_; }
+    const detail::Wakeups& wakeups() const noexcept { return wakeups_; }
 
 private:
     struct Waiter {
@@ -139,6 +141,7 @@ private:
 
     std::string url_;
     PoolOptions options_;
+    detail::Wakeups wakeups_{url_, options_.timeouts};
     detail::ProcessLocal<Places> places_;
     std::atomic<std::chrono::steady_clock::time_point> next_look_{};
 };
@@ -200,6 +203,10 @@ Result Pool::execute(const Statement& statement) {
 
 PoolStatus Pool::status() const {
     return shared_->status();
+}
+
+const detail::Wakeups& Pool::wakeups() const noexcept {
+    return shared_->wakeups();
 }
 
 const PoolOptions& Pool::options() const noexcept {

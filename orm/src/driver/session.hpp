@@ -32,6 +32,7 @@ public:
     /// Rolls back, and restores the settings if they may have changed. No round trip if neither is needed.
     void reset();
 
+    bool pooled() const noexcept { return pooled_; }
     Wire& wire() noexcept { return wire_; }
 
 private:

@@ -261,6 +261,16 @@ void Wire::lend(const std::function<void(pqxx::transaction_base&)>& work) {
     owner_.lend(work);
 }
 
+std::vector<std::string> Wire::notifications(milliseconds longest) {
+    pollfd socket{.fd = PQsocket(connection_), .events = POLLIN, .revents = 0};
+    broken_ = poll(&socket, 1, static_cast<int>(longest.count())) > 0 && PQconsumeInput(connection_) == 0;
+    std::vector<std::string> payloads;
+    while (const std::unique_ptr<PGnotify, decltype(&PQfreemem)> notification{PQnotifies(connection_), PQfreemem}) {
+        payloads.emplace_back(notification->extra);
+    }
+    return payloads;
+}
+
 TransactionStatus Wire::status() const noexcept {
     switch (broken_ || !owner_.owns() ? PQTRANS_UNKNOWN : PQtransactionStatus(connection_)) {
         case PQTRANS_IDLE:

@@ -30,6 +30,9 @@ public:
 
     void lend(const std::function<void(pqxx::transaction_base&)>& work);
 
+    /// The payloads of the notifications that arrive next, within `longest`. A lost connection shows in `status`.
+    std::vector<std::string> notifications(std::chrono::milliseconds longest);
+
     TransactionStatus status() const noexcept;
 
     /// Whether the server has hung up on this idle connection, or it has been retired. Costs no round trip.

@@ -5,6 +5,7 @@
 #include "locks/locking.hpp"
 #include "query/loads.hpp"
 #include "receipts/at_most_once.hpp"
+#include "receipts/attempts.hpp"
 #include "tracking/conflict_message.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
@@ -41,6 +42,15 @@ std::vector<Result> change_draft(Context& context, const Batch& batch) {
         throw_conflict(context, {{.kind = Stale::Kind::draft}});
     }
     return std::move(outcome).results_or_throw();
+}
+
+/// Waits out the requests for locks that got no answer, and keeps those that are still on their way from being granted.
+std::vector<Statement> settle_lock_requests(const Context& context) {
+    if (context.locks_in_doubt.empty() || context.doubt) {
+        return {};
+    }
+    return {settle_attempt(context.attempt, context.core->options.receipt_lifetime),
+            locks::keep_takers_waiting(context.locks_in_doubt)};
 }
 
 }  // namespace
@@ -121,8 +131,9 @@ void abandon(Context& context) {
     require_not_stored(context);
     if (work.has_draft() || !work.locks.empty()) {
         Batch batch = context.batch();
-        batch.statements = {drafts::delete_own(work), drafts::refuse_other_than(work.draft_id, std::nullopt),
-                            locks::release_all(work.owner), select_receipt(work.owner)};
+        batch.statements = settle_lock_requests(context);
+        append(batch.statements, {drafts::delete_own(work), drafts::refuse_other_than(work.draft_id, std::nullopt),
+                                  locks::release_all(work.owner), select_receipt(work.owner)});
         batch.idempotent = true;
         if (const std::optional<StoredReceipt> stored = read_receipt(change_draft(context, batch).back())) {
             throw_if_committed(stored, work, find_changes(work));
@@ -151,16 +162,21 @@ void unlock(Context& context, const std::string& resource) {
 
 void free_unrecorded_locks(Context& context) noexcept {
     try {
+        if (context.phase != Phase::open) {
+            return;
+        }
         const Work& work = context.work;
         std::vector<std::string> resources = held_resources(work);
+        append(resources, context.locks_in_doubt);
         std::erase_if(resources, [&](const std::string& resource) { return work.locks.at(resource).in_draft; });
-        if (resources.empty() || context.phase != Phase::open || context.process != this_process()) {
+        if (resources.empty() || context.process != this_process()) {
             return;
         }
         // A revision stored meanwhile, from another tab or by a suspend whose answer was lost, may record them.
         Batch batch = context.batch();
-        batch.statements = {drafts::refuse_other_than(work.draft_id, work.revision),
-                            locks::release(work.owner, resources)};
+        batch.statements = settle_lock_requests(context);
+        append(batch.statements,
+               {drafts::refuse_other_than(work.draft_id, work.revision), locks::release(work.owner, resources)});
         batch.idempotent = true;
         context.executor().attempt(batch);
     } catch (const std::exception&) {

@@ -2,6 +2,7 @@
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/refusal.hpp>
+#include "receipts/attempts.hpp"
 #include "sql/checks.hpp"
 #include "sql/tuples.hpp"
 
@@ -77,6 +78,10 @@ std::optional<std::vector<Result>> take_holding(Context& context, const LockClai
     if (!upgraded.empty()) {
         acquisition.before.push_back(locks::require_held(work.owner, upgraded));
     }
+    // A request that arrives after its transaction has ended must grant nothing.
+    if (!context.doubt) {
+        acquisition.after.push_back(refuse_if_attempt(context.attempt));
+    }
     try {
         locks::Acquired acquired = locks::acquire(
             context.executor(), acquisition, taking.policy.value_or(core.options.locks), core.options.pool.observer);
@@ -85,7 +90,16 @@ std::optional<std::vector<Result>> take_holding(Context& context, const LockClai
         }
         note_grants(work, std::move(acquired.locks));
         ++context.grants;
+        acquired.after.resize(taking.then.size());
         return std::move(acquired.after);
+    } catch (const CommitInDoubt&) {
+        // Not to be relied on, but to be freed with the others.
+        for (const auto& [resource, claim] : wanted) {
+            const auto [own, is_new] = work.locks.try_emplace(resource, claim);
+            own->second.released = own->second.released || is_new;
+            context.locks_in_doubt.push_back(resource);
+        }
+        throw;
     } catch (const DatabaseError& error) {
         if (error.facts().sqlstate != refusal_sqlstate) {
             throw;

@@ -45,6 +45,11 @@ std::optional<Timestamp> read_attempt(const Result& result, std::chrono::seconds
     return result.get<bool>() ? std::optional{result.get<Timestamp>(0, 1) - lifetime} : std::nullopt;
 }
 
+Statement refuse_if_attempt(const std::string& attempt) {
+    return {"SELECT holdfast.refuse('the business transaction has ended') FROM holdfast.attempts WHERE id = $1",
+            {attempt}};
+}
+
 Statement sweep_attempts(std::chrono::seconds lifetime) {
     // The id only narrows the search. What has expired is for the server's clock to say.
     return {

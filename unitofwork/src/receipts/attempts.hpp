@@ -25,6 +25,9 @@ Statement settle_attempt(const std::string& attempt, std::chrono::seconds void_l
 /// From the result of that: when the attempt was committed, if it was.
 std::optional<Timestamp> read_attempt(const Result& result, std::chrono::seconds lifetime);
 
+/// Aborts the batch if the attempt has been stored or settled.
+Statement refuse_if_attempt(const std::string& attempt);
+
 Statement sweep_attempts(std::chrono::seconds lifetime);
 
 }  // namespace holdfast::detail

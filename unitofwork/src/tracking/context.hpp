@@ -54,6 +54,7 @@ struct Context {
     std::size_t grants = 0;  ///< How many times locks have been taken.
     std::string attempt{};   ///< The id of the commit's next sending, or of the one in doubt.
     std::optional<Doubt> doubt{};
+    std::vector<std::string> locks_in_doubt{};  ///< Asked for with no answer, so they may be granted at any time.
     std::vector<std::function<void(SystemTransaction&)>> during_commit{};
     std::vector<std::function<void()>> after_commit{};
     pid_t process = this_process();

@@ -26,7 +26,8 @@ struct LockFilter {
 
 /// Offline locks on any names, with no model needed. They are the same locks that business transactions take.
 /// Thread-safe; copies share one pool. A lock outlives the manager and the process, until it is released or lapses.
-/// Any call may throw `Unavailable`, or `ValueError` for text with a NUL.
+/// Any call may throw `Unavailable`, or `ValueError` for text with a NUL. One that changes locks throws `CommitInDoubt`
+/// if the server falls silent: it may then have taken effect, so repeat it, or call `release_all`.
 class LockManager {
 public:
     /// Connects and checks the schema `holdfast`. Throws `UsageError` if it is missing and may not be installed.

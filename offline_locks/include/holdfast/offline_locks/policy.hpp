@@ -13,7 +13,7 @@ namespace holdfast {
 struct LockPolicy {
     std::chrono::milliseconds lease = std::chrono::minutes{15};
 
-    /// How long to wait for a lock that someone else holds. A waiter holds no connection between its polls.
+    /// How long to wait for a lock that someone else holds. A waiter holds none of the pool's connections meanwhile.
     std::chrono::milliseconds wait{0};
 
     /// Waiters look for cycles across all processes; one of each cycle gets `LockDenied` without waiting its time out.

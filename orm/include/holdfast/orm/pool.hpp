@@ -10,8 +10,12 @@
 
 namespace holdfast {
 
+namespace detail {
+class Wakeups;
+}
+
 struct PoolOptions {
-    std::size_t size = 10;                                     ///< The most connections that one process keeps.
+    std::size_t size = 10;                                     ///< The most connections that one process lends.
     std::chrono::milliseconds wait{std::chrono::seconds{10}};  ///< How long a borrower waits for a free one.
     Timeouts timeouts{};
     Observer observer{};
@@ -47,6 +51,9 @@ public:
 
     PoolStatus status() const;
     const PoolOptions& options() const noexcept;
+
+    /// For Holdfast's own use.
+    const detail::Wakeups& wakeups() const noexcept;
 
 private:
     class Shared;
