@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(holdfast-bench ${sources})
 target_link_libraries(holdfast-bench PRIVATE holdfast::holdfast holdfast_test_support
     CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::HOLDFAST_PQ)

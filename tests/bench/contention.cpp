@@ -1,6 +1,8 @@
 #include "orders.hpp"
 #include "parts.hpp"
 
+#include <fmt/core.h>
+
 #include <thread>
 
 namespace holdfast::bench {
@@ -18,6 +20,63 @@ struct Product {
     std::int64_t id{};
     int stock{};
 };
+
+void sell_by_adjust(const Database& db, std::int64_t product) {
+    auto tx = db.begin("seller");
+    tx.adjust(&Product::stock, product, Decimal{-1}, {.at_least = Decimal{0}});
+    tx.commit();
+}
+
+void sell_by_retry(const Database& db, std::int64_t product) {
+    db.retry("seller", [&](BusinessTransaction& tx) { tx.edit<Product>(product).stock -= 1; }, {.attempts = 1000});
+}
+
+void sell_by_lock(const Database& db, std::int64_t product) {
+    auto tx = db.begin("seller");
+    tx.lock<Product>(product, {.wait = 1min});
+    tx.edit<Product>(product).stock -= 1;
+    tx.commit();
+}
+
+struct WayToSell {
+    const char* figure;
+    void (*sell)(const Database& db, std::int64_t product);
+};
+
+/// Each way has one product, which all sellers sell at once.
+Figures rush_on_product(const Stage& stage, const std::vector<WayToSell>& ways) {
+    const int sellers = stage.sized(static_cast<int>(connections), 2);
+    const int sales_each = stage.sized(50, 3);
+    const int rounds = stage.sized(5, 1);
+    testing::TestDatabase database = stage.database(
+        fmt::format("CREATE TABLE products (id bigint PRIMARY KEY, stock integer NOT NULL, version integer NOT NULL);"
+                    "INSERT INTO products SELECT generate_series(1, {}), {}, 1",
+                    ways.size(), sellers * sales_each * (rounds + 1)));
+    Model model;
+    model.entity<Product>("products").key(&Product::id, "id").counter(&Product::stock, "stock").version("version");
+    const Database db{stage.loopback(database), model, patient_pool()};
+
+    std::vector<Contender> contenders;
+    contenders.reserve(ways.size());
+    for (const WayToSell& way : ways) {
+        contenders.emplace_back([&, product = std::ssize(contenders) + 1](int) {
+            const auto seller = [&](int) {
+                for (int sale = 0; sale < sales_each; ++sale) {
+                    way.sell(db, product);
+                }
+            };
+            return sellers * sales_each / seconds_of([&] { on_threads(sellers, seller); });
+        });
+    }
+    const std::vector<Samples> rates = interleave(contenders, {rounds, 1, 1});
+    require(database.value<bool>("SELECT bool_and(stock = 0) FROM products"), "every sale counts once");
+
+    Figures figures;
+    for (std::size_t index = 0; index < ways.size(); ++index) {
+        figures.add(ways[index].figure, rates[index], 1);
+    }
+    return figures;
+}
 
 /// Holds the order's row, and so a connection, while the clerk thinks.
 void edit_in_long_transaction(Pool& pool, std::int64_t id, int step, std::chrono::milliseconds think_time) {
@@ -86,48 +145,13 @@ Figures lock_among_many(const Stage& stage) {
 }
 
 Figures sell_hot_product(const Stage& stage) {
-    const int sellers = stage.sized(static_cast<int>(connections), 2);
-    const int sales_each = stage.sized(50, 3);
-    const int rounds = stage.sized(5, 1);
-    testing::TestDatabase database = stage.database(
-        "CREATE TABLE products (id bigint PRIMARY KEY, stock integer NOT NULL, version integer NOT NULL);"
-        "INSERT INTO products SELECT generate_series(1, 3), " +
-        std::to_string(sellers * sales_each * (rounds + 1)) + ", 1");
-    Model model;
-    model.entity<Product>("products").key(&Product::id, "id").counter(&Product::stock, "stock").version("version");
-    const Database db{stage.loopback(database), model, patient_pool()};
+    return rush_on_product(
+        stage, {{"adjust_per_s", sell_by_adjust}, {"retry_per_s", sell_by_retry}, {"lock_per_s", sell_by_lock}});
+}
 
-    const auto by_adjust = [&] {
-        auto tx = db.begin("seller");
-        tx.adjust(&Product::stock, 1, Decimal{-1}, {.at_least = Decimal{0}});
-        tx.commit();
-    };
-    const auto by_retry = [&] {
-        db.retry("seller", [](BusinessTransaction& tx) { tx.edit<Product>(2).stock -= 1; }, {.attempts = 1000});
-    };
-    const auto by_lock = [&] {
-        auto tx = db.begin("seller");
-        tx.lock<Product>(3, {.wait = 1min});
-        tx.edit<Product>(3).stock -= 1;
-        tx.commit();
-    };
-    const auto rush = [&](const std::function<void()>& sell) -> Contender {
-        return [&, sell](int) {
-            const auto seller = [&](int) {
-                for (int sale = 0; sale < sales_each; ++sale) {
-                    sell();
-                }
-            };
-            return sellers * sales_each / seconds_of([&] { on_threads(sellers, seller); });
-        };
-    };
-    const std::vector<Samples> rates = interleave({rush(by_adjust), rush(by_retry), rush(by_lock)}, {rounds, 1, 1});
-    require(database.value<bool>("SELECT bool_and(stock = 0) FROM products"), "every sale counts once");
-
-    Figures figures;
-    figures.add("adjust_per_s", rates[0], 1);
-    figures.add("retry_per_s", rates[1], 1);
-    figures.add("lock_per_s", rates[2], 1);
+Figures hand_off_lock(const Stage& stage) {
+    Figures figures = rush_on_product(stage, {{"lock_per_s", sell_by_lock}, {"retry_per_s", sell_by_retry}});
+    figures.add("ratio_to_retry", figures["lock_per_s"] / figures["retry_per_s"]);
     return figures;
 }
 

@@ -31,7 +31,10 @@ constexpr std::array all_parts{
     Part{"growth_10x", grow_tenfold},
     Part{"lock_100k", lock_among_many},
     Part{"hot_product", sell_hot_product},
+    Part{"hand_off", hand_off_lock},
     Part{"clerks", serve_clerks},
+    Part{"tpcc_loopback", tpcc_on_loopback},
+    Part{"tpcc_1ms", tpcc_over_slow_link},
     Part{"compile_gcc", compile_with_gcc},
     Part{"compile_clang", compile_with_clang},
 };

@@ -24,7 +24,11 @@ Figures grow_tenfold(const Stage& stage);
 
 Figures lock_among_many(const Stage& stage);
 Figures sell_hot_product(const Stage& stage);
+Figures hand_off_lock(const Stage& stage);
 Figures serve_clerks(const Stage& stage);
+
+Figures tpcc_on_loopback(const Stage& stage);
+Figures tpcc_over_slow_link(const Stage& stage);
 
 Figures compile_with_gcc(const Stage& stage);
 Figures compile_with_clang(const Stage& stage);

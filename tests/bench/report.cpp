@@ -33,6 +33,9 @@ constexpr std::array targets{
     Target{"insert_10k", "ratio_to_unnest", Target::Bound::at_most, 1.3},
     Target{"growth_10x", "time_ratio", Target::Bound::at_most, 12},
     Target{"growth_10x", "memory_ratio", Target::Bound::at_most, 12},
+    Target{"hand_off", "ratio_to_retry", Target::Bound::at_least, 0.5},
+    Target{"tpcc_loopback", "speedup_over_libpqxx", Target::Bound::at_least, 1.5},
+    Target{"tpcc_1ms", "speedup_over_libpqxx", Target::Bound::at_least, 5},
     Target{"compile_gcc", "time_s", Target::Bound::at_most, 30},
     Target{"compile_gcc", "peak_mb", Target::Bound::at_most, 1500},
 };
