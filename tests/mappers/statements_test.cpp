@@ -116,6 +116,9 @@ TEST_CASE_FIXTURE(Orders, "many rows go as one array for each column") {
     REQUIRE(planned.size() == 2);
     CHECK_CONTAINS(planned[1].sql, "FROM (SELECT unnest($1::int8[]) AS c0, unnest($2::int8[]) AS c1) u");
     CHECK(planned[1].parameters == std::vector<Value>{"{7,7,7,7,7,7,7,7,7}", "{1,2,3,4,5,6,7,8,9}"});
+    CHECK(planned[1].prepare);
+    // How best to find rows depends on their number.
+    CHECK_FALSE(writes(Order{7, {}, {{1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}}, Order{7, {}, {}}).at(0).prepare);
 }
 
 TEST_CASE("rows are spread over statements by their number and their bytes") {
