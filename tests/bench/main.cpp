@@ -33,6 +33,7 @@ constexpr std::array all_parts{
     Part{"hot_product", sell_hot_product},
     Part{"hand_off", hand_off_lock},
     Part{"clerks", serve_clerks},
+    Part{"scoped_queries", check_scoped_queries},
     Part{"tpcc_loopback", tpcc_on_loopback},
     Part{"tpcc_1ms", tpcc_over_slow_link},
     Part{"compile_gcc", compile_with_gcc},

@@ -27,6 +27,8 @@ Figures sell_hot_product(const Stage& stage);
 Figures hand_off_lock(const Stage& stage);
 Figures serve_clerks(const Stage& stage);
 
+Figures check_scoped_queries(const Stage& stage);
+
 Figures tpcc_on_loopback(const Stage& stage);
 Figures tpcc_over_slow_link(const Stage& stage);
 

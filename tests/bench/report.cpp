@@ -34,6 +34,7 @@ constexpr std::array targets{
     Target{"growth_10x", "time_ratio", Target::Bound::at_most, 12},
     Target{"growth_10x", "memory_ratio", Target::Bound::at_most, 12},
     Target{"hand_off", "ratio_to_retry", Target::Bound::at_least, 0.5},
+    Target{"scoped_queries", "ratio_to_serializable", Target::Bound::at_least, 0.8},
     Target{"tpcc_loopback", "speedup_over_libpqxx", Target::Bound::at_least, 1.5},
     Target{"tpcc_1ms", "speedup_over_libpqxx", Target::Bound::at_least, 5},
     Target{"compile_gcc", "time_s", Target::Bound::at_most, 30},

@@ -37,7 +37,7 @@ constexpr const char* first_rows = R"sql(
     SELECT setseed(0);
     CREATE FUNCTION pg_temp.pick(int, int) RETURNS int LANGUAGE sql AS 'SELECT $1 + floor(random() * ($2 - $1 + 1))::int';
     CREATE FUNCTION pg_temp.word(int, int) RETURNS text LANGUAGE sql
-        AS $$SELECT substring('{letters}' FROM pg_temp.pick(1, 500) FOR pg_temp.pick($1, $2))$$;
+        AS $$SELECT encode(substr('{letters}'::bytea, pg_temp.pick(1, 500), pg_temp.pick($1, $2)), 'escape')$$;
     CREATE FUNCTION pg_temp.data() RETURNS text LANGUAGE sql
         AS $$SELECT CASE WHEN random() < 0.1 THEN pg_temp.word(9, 21) || 'ORIGINAL' || pg_temp.word(9, 21)
                          ELSE pg_temp.word(26, 50) END$$;
