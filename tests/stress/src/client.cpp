@@ -274,7 +274,7 @@ void run_client(const ClientOptions& options) {
     while (!db && running()) {
         try {
             db.emplace(options.url, stress_model(),
-                       holdfast::DatabaseOptions{.locks = {.lease = lease, .detect_deadlocks = true}});
+                       holdfast::DatabaseOptions{.pool = {.timeouts = {.stalled = std::chrono::seconds{1}}}, .locks = {.lease = lease, .detect_deadlocks = true}});
         } catch (const holdfast::Error& error) {
             if (!is_outage(error) || !options.faults) {
                 throw;

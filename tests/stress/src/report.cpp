@@ -59,7 +59,8 @@ void print_json(const Report& run, const std::optional<Report>& control, unsigne
                           {"faults",
                            {{"client_kills", run.faults.client_kills},
                             {"connection_cuts", run.faults.connection_cuts},
-                            {"server_crashes", run.faults.server_crashes}}},
+                            {"server_crashes", run.faults.server_crashes},
+{"client_freezes", run.faults.client_freezes},{"silent_links", run.faults.silent_links}}},
                           {"cuts_after_commit", run.faults.cuts_after_commit},
                           {"lost", found.lost},
                           {"duplicated", found.duplicated},
@@ -76,6 +77,7 @@ void print_text(const Report& run, const std::optional<Report>& control, unsigne
                run.unanswered);
     fmt::print("Faults: {} clients killed, {} connections cut ({} aimed after COMMIT), {} server crashes\n",
                faults.client_kills, faults.connection_cuts, faults.cuts_after_commit, faults.server_crashes);
+    fmt::print("In mid-commit: {} clients frozen, {} links gone silent\n", faults.client_freezes, faults.silent_links);
     fmt::print("Found: {} lost, {} duplicated, {} anomalies\n", found.lost, found.duplicated, found.anomalies);
     found.print_kinds();
     if (control) {

@@ -13,6 +13,8 @@ struct Faults {
     int connection_cuts = 0;
     int cuts_after_commit = 0;  ///< Those of the cuts that were aimed at the answer to a commit.
     int server_crashes = 0;
+    int client_freezes = 0;
+    int silent_links = 0;
 };
 
 struct Report {

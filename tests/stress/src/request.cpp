@@ -24,6 +24,14 @@ Row row_of(const T& item) {
     return row;
 }
 
+template <class T>
+holdfast::Condition<T> of_kind(int kind) {
+    if constexpr (T::which == Table::versioned) {
+        return field(&T::grade) == holdfast::Decimal{fmt::format("{}.0", kind)};
+    }
+    return field(&T::kind) == kind;
+}
+
 class Steps : Request {
 public:
     explicit Steps(const Request& request) : Request{request} {}
@@ -150,7 +158,7 @@ private:
         holdfast::Query<T> wanted{field(&T::branch) == record.branch &&
                                   (question == Question::keys_with_part
                                        ? holdfast::any(&T::parts, field(&T::Part::quantity) == argument)
-                                       : field(&T::kind) == argument)};
+                                       : of_kind<T>(argument))};
         if (question == Question::largest) {
             wanted.order_by(field(&T::amount).descending()).limit(1);
         }

@@ -34,6 +34,14 @@ void Run::wait_for_commits(int count, std::chrono::steady_clock::time_point dead
     }
 }
 
+void Run::expect_commits(int count, std::chrono::seconds time) {
+    const int due = commits_so_far() + count;
+    wait_for_commits(due, std::chrono::steady_clock::now() + time);
+    if (commits_so_far() < due) {
+        report_.errors.emplace_back("One client's trouble held up the others.");
+    }
+}
+
 void Run::survive(const std::function<void()>& event) {
     if (const std::optional<Finding> loss = park_draft_during(db_, event)) {
         report_.findings.push_back(*loss);
@@ -42,7 +50,7 @@ void Run::survive(const std::function<void()>& event) {
 
 Report Run::finish() {
     clients_.stop();
-    report_.errors = clients_.errors();
+    report_.errors.insert(report_.errors.end(), clients_.errors().begin(), clients_.errors().end());
     for (Attempt& attempt : clients_.attempts()) {
         report_.commits += attempt.verdict == Verdict::confirmed ? 1 : 0;
         report_.conflicts += attempt.verdict == Verdict::conflict ? 1 : 0;

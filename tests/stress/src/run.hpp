@@ -24,6 +24,9 @@ public:
     void wait_for_commits(int count, std::chrono::steady_clock::time_point deadline) const;
     int commits_so_far() const;
 
+    /// It is an error unless `count` more commits are stored within `time`.
+    void expect_commits(int count, std::chrono::seconds time);
+
     /// Causes an event that no draft or lock may be lost to.
     void survive(const std::function<void()>& event);
 

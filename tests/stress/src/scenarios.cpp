@@ -30,11 +30,11 @@ void let_work(const Run& run, const Plan& plan, std::chrono::milliseconds time) 
     run.wait_for_commits(before + 100, deadline_of(plan));
 }
 
-Report run_with_faults(const Plan& plan, PostgresServer& server, const std::string& entrance) {
+Report run_with_faults(const Plan& plan, Stalls stalls, PostgresServer& server, const std::string& entrance) {
     const auto deadline = deadline_of(plan);
     Relay relay{entrance};
     Run run{server.url(), clients_at(relay.url(), plan, true)};
-    const Faults faults = cause_faults(plan, run, relay, server);
+    const Faults faults = cause_faults(plan, stalls, run, relay, server);
     run.wait_for_commits(plan.commits, deadline);
     Report report = run.finish();
     report.faults = faults;
@@ -49,7 +49,7 @@ std::chrono::steady_clock::time_point deadline_of(const Plan& plan) {
 
 Report run_with_crashes(const Plan& plan) {
     PostgresServer server{{.settings = {"fsync=on"}}};
-    return run_with_faults(plan, server, server.url());
+    return run_with_faults(plan, Stalls::yes, server, server.url());
 }
 
 Report run_through_pgbouncer(const Plan& plan) {
@@ -57,7 +57,8 @@ Report run_through_pgbouncer(const Plan& plan) {
     const TemporaryFolder folder;
     ChildProcess pgbouncer{Command{{HOLDFAST_PGBOUNCER_SCRIPT, folder.path(), server.host()}}};
     pgbouncer.wait_for_output("process up");
-    return run_with_faults(plan, server, server.url() + "&host=" + folder.path());
+    // Ending a stalled commit takes a free server connection, and this pooler has too few to leave one.
+    return run_with_faults(plan, Stalls::no, server, server.url() + "&host=" + folder.path());
 }
 
 Report run_with_migrations(const Plan& plan) {

@@ -28,12 +28,12 @@ constexpr int branch_of(std::int64_t key) {
 
 /// The tables of aggregates.
 enum class Table {
-    versioned,
+    versioned,    ///< Its scope is the grade.
     unversioned,  ///< The only one with no version column.
     locked,       ///< Its mapping takes shared and exclusive locks.
-    sequenced,    ///< Its keys come from a sequence.
+    sequenced,    ///< Its keys come from a sequence, and its scope is the branch.
     owned,        ///< It is locked by a product.
-    guarded,      ///< It has the guard trigger, and is also written by plain SQL.
+    guarded,      ///< It has the guard trigger, and is also written by plain SQL. Its scope is the kind.
 };
 constexpr std::array table_names{"versioned", "unversioned", "locked", "sequenced", "owned", "guarded"};
 
@@ -58,6 +58,7 @@ struct Item {
     std::int64_t amount{};
     std::vector<Part> parts{};
     std::int64_t owner{};
+    holdfast::Decimal grade{};  ///< The kind again. Writers, the table and queries each spell it their own way.
 };
 
 /// The checker knows it as two rows, in "products" and "stock".

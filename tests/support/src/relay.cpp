@@ -112,6 +112,10 @@ void Relay::pause_before(const std::string& words, Action action) {
     state_->plan({Fault::pause_before, words, std::move(action)});
 }
 
+void Relay::fall_silent_before(const std::string& words, std::function<void(pid_t)> action) {
+    state_->plan({Fault::fall_silent, words, {}, std::move(action)});
+}
+
 void Relay::deliver_held() {
     std::shared_ptr<Link> released;
     wait_until("the relay holds something back", [&] {

@@ -16,6 +16,7 @@
 #include <mutex>
 #include <random>
 #include <thread>
+#include <utility>
 
 namespace holdfast::testing {
 
@@ -29,11 +30,12 @@ inline void shut(Local::socket& socket, Local::socket::shutdown_type what = Loca
 }
 
 struct Fault {
-    enum Kind { cut_before, cut_after, hold_back, pause_before };
+    enum Kind { cut_before, cut_after, hold_back, pause_before, fall_silent };
 
     Kind kind = cut_before;
     std::string words{};  ///< Empty matches any statement.
     Relay::Action action{};
+    std::function<void(pid_t)> while_silent{};
 
     bool matches(std::string_view sql) const {
         const auto in_word = [&](std::size_t at) {
@@ -106,6 +108,7 @@ private:
         error_code error;
         bytes.append(piece.data(), from.read_some(boost::asio::buffer(piece), error));
         stay_while(controls_.partitioned);
+        stay_while(silent_);
         return !error;
     }
 
@@ -144,6 +147,8 @@ private:
                 send(server_, unsent_);
                 fault->action();
                 fault.reset();
+            } else if (fault && fault->kind == Fault::fall_silent) {
+                fall_silent(*std::exchange(fault, {}));
             } else if (fault) {
                 break_off(*fault, *message);
                 break;
@@ -203,6 +208,16 @@ private:
         return std::nullopt;
     }
 
+    void fall_silent(const Fault& fault) {
+        silent_ = true;
+        send(server_, unsent_);
+        ucred client{};
+        socklen_t size = sizeof client;
+        getsockopt(client_.native_handle(), SOL_SOCKET, SO_PEERCRED, &client, &size);
+        fault.while_silent(client.pid);
+        controls_.change([&] { silent_ = false; });
+    }
+
     void break_off(const Fault& fault, const ClientMessage& message) {
         muted_ = true;
         ++controls_.cuts;
@@ -235,6 +250,7 @@ private:
     std::optional<Fault> random_fault_;  // for the round trip under way
     std::atomic<bool> answered_ = true;
     std::atomic<bool> muted_ = false;
+    std::atomic<bool> silent_ = false;
     std::atomic<bool> holding_ = false;
     std::atomic<bool> cut_ = false;
     std::atomic<bool> finished_ = false;

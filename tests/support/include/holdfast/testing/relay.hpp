@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -52,6 +54,10 @@ public:
 
     /// The server gets all that precedes the statement, and the rest once `action` has returned. Nothing is cut.
     void pause_before(const std::string& words, Action action);
+
+    /// As `pause_before`, and meanwhile nothing from the server reaches that client either. `action` is given the
+    /// client's process.
+    void fall_silent_before(const std::string& words, std::function<void(pid_t)> action);
 
     /// Cuts this share of all round trips: at their first statement, before their COMMIT, or before their answer.
     void cut_at_random(double share, unsigned seed = 1);
