@@ -219,8 +219,8 @@ std::size_t Wire::copy_in(const std::string& copy_statement, const CopySource& s
         try {
             for (std::string_view data = source(); !data.empty(); data = source()) {
                 for (; !data.empty(); data.remove_prefix(std::min(data.size(), flush_bytes))) {
-                    check(
-                        PQputCopyData(connection_, data.data(), static_cast<int>(std::min(data.size(), flush_bytes))));
+                    const std::string_view piece = data.substr(0, flush_bytes);
+                    check(PQputCopyData(connection_, piece.data(), static_cast<int>(piece.size())));
                     flush();
                 }
             }
