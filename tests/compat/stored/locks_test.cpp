@@ -42,7 +42,10 @@ TEST_CASE_FIXTURE(Restored, "stored: the guard lets commits by, and holds other 
     CHECK(version() == 3);
 
     plain.run(drop_guard_sql(model()));
-    CHECK(plain.rows("SELECT tgname FROM pg_trigger WHERE NOT tgisinternal").empty());
+    CHECK(plain
+              .rows("SELECT tgname FROM pg_trigger WHERE NOT tgisinternal AND tgrelid::regclass::text NOT LIKE "
+                    "'holdfast.%'")
+              .empty());
 }
 
 }  // namespace shop

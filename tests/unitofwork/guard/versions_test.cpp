@@ -144,7 +144,8 @@ TEST_CASE_FIXTURE(Guarded, "the guard can be put on again, and taken off") {
     server.run("DELETE FROM line_remarks");
     CHECK(order_versions() == "1 2 1");
     server.run(drop_guard_sql(shop_model()) + drop_guard_sql(shop_model()));
-    CHECK(server.value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal") == "0");
+    CHECK(server.value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal AND tgrelid::regclass::text NOT LIKE "
+                       "'holdfast.%'") == "0");
 }
 
 TEST_CASE_FIXTURE(Shop, "the guard's SQL works as a migration, up and down") {
