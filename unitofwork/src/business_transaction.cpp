@@ -341,6 +341,10 @@ std::string BusinessTransaction::suspend(const std::string& title) & {
     return context().work.draft_id;
 }
 
+std::string BusinessTransaction::revision() const& {
+    return context().work.revision.value_or("");
+}
+
 void BusinessTransaction::abandon() & {
     detail::require_outside_hook(context(), "abandon");
     detail::abandon(open_context());

@@ -78,6 +78,11 @@ std::unique_ptr<detail::Context> new_context(const std::shared_ptr<const detail:
     return context;
 }
 
+/// No id has other characters, and the server would take some of them for an error.
+std::string well_formed_draft_id(const std::string& draft) {
+    return draft.find_first_not_of("0123456789abcdef") == std::string::npos ? draft : "";
+}
+
 }  // namespace
 
 Database::Database(const std::string& url, const Model& model, DatabaseOptions options)
@@ -123,12 +128,18 @@ BusinessTransaction Database::begin(const std::string& user, BeginOptions option
     return BusinessTransaction{std::move(context)};
 }
 
-BusinessTransaction Database::resume(const std::string& draft, const std::string& user) const {
-    // No id has other characters, and the server would take some of them for an error.
-    const bool well_formed = draft.find_first_not_of("0123456789abcdef") == std::string::npos;
-    std::unique_ptr<detail::Context> context = new_context(core_, tenancy_, user, well_formed ? draft : "");
-    detail::resume(*context);
+BusinessTransaction Database::resume(const std::string& draft, const std::string& user,
+                                     const std::optional<std::string>& revision) const {
+    std::unique_ptr<detail::Context> context = new_context(core_, tenancy_, user, well_formed_draft_id(draft));
+    detail::resume(*context, revision);
     return BusinessTransaction{std::move(context)};
+}
+
+Preview Database::preview(const std::string& draft, const std::string& user) const {
+    std::unique_ptr<detail::Context> context = new_context(core_, tenancy_, user, well_formed_draft_id(draft));
+    detail::look_at_draft(*context);
+    BusinessTransaction transaction{std::move(context)};
+    return {transaction.revision(), transaction.changes()};
 }
 
 void Database::run_with_retries(const std::string& user, const std::function<void(BusinessTransaction&)>& work,

@@ -74,8 +74,12 @@ constexpr std::string_view settings_column = "ALTER TABLE holdfast.receipts ADD 
 
 constexpr std::string_view tenant_column = "ALTER TABLE holdfast.drafts ADD tenant text NOT NULL DEFAULT ''";
 
+// The users who have handed the draft over, the first one first.
+constexpr std::string_view drafters_column = "ALTER TABLE holdfast.drafts ADD drafted_by text[] NOT NULL DEFAULT '{}'";
+
 constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}, detail::SchemaStep{2, attempts_table},
-                                        detail::SchemaStep{3, settings_column}, detail::SchemaStep{4, tenant_column}};
+                                        detail::SchemaStep{3, settings_column}, detail::SchemaStep{4, tenant_column},
+                                        detail::SchemaStep{5, drafters_column}};
 
 }  // namespace
 

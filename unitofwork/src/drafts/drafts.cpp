@@ -1,8 +1,12 @@
 #include <holdfast/unitofwork/drafts.hpp>
 
 #include "drafts/store.hpp"
+#include "drafts/suspension.hpp"
 
 #include <holdfast/offline_locks/lock_manager.hpp>
+#include <holdfast/orm/detail/digest.hpp>
+#include <holdfast/orm/detail/limits.hpp>
+#include <holdfast/orm/detail/refusal.hpp>
 
 namespace holdfast {
 
@@ -12,6 +16,28 @@ std::vector<Draft> Drafts::list(const std::optional<std::string>& user) const {
                                                .options = {.read_only = true},
                                                .keeps_session = true})
                                         .front());
+}
+
+std::string Drafts::hand_over(const std::string& id, const std::string& from, const std::string& to,
+                              const std::optional<std::string>& revision) const {
+    if (to.empty()) {
+        throw UsageError{"Cannot hand a draft over to nobody. Name the user."};
+    }
+    detail::require_short_name("a user", to);
+    const detail::drafts::Handover handover{id, from, to, tenant_, revision, detail::random_id() + ".handed"};
+    const std::vector<Statement> statements = detail::drafts::hand_over(handover);
+    Outcome outcome = pool_->attempt({.statements = statements, .idempotent = true, .keeps_session = true});
+    // After a lost answer, the new user may have gone on with it already.
+    if (outcome.failure && detail::is_refusal(*outcome.failure) && outcome.failure->facts.stored == Stored::no) {
+        if (outcome.failure->statement == 0) {
+            throw NotFound{
+                "Cannot hand the draft over: this user has none with that id. It may have been committed or "
+                "discarded, or have expired."};
+        }
+        detail::throw_other_revision("hand the draft over");
+    }
+    std::move(outcome).results_or_throw();
+    return handover.revision;
 }
 
 bool Drafts::discard(const std::string& id, const std::string& by) const {

@@ -54,12 +54,16 @@ Statement write(const Work& work, const std::string& title, int format, std::str
     return statement;
 }
 
+std::string revision_written_by(const Statement& write) {
+    return *write.parameters[1] + '.' + *write.parameters[5];
+}
+
 std::vector<Statement> open(const Work& work) {
     constexpr std::string_view users_draft =
         "FROM holdfast.drafts WHERE id = $1 AND user_name = $2 AND tenant = $3 AND expires_at > now()";
     return {
-        sql(fmt::format("SELECT revision, format, content, checksum {}", users_draft), work.draft_id, work.user,
-            work.tenant),
+        sql(fmt::format("SELECT revision, format, content, checksum, drafted_by {}", users_draft), work.draft_id,
+            work.user, work.tenant),
         sql(fmt::format("SELECT holdfast.refuse('there is no such draft') WHERE NOT EXISTS (SELECT {})", users_draft),
             work.draft_id, work.user, work.tenant)};
 }
@@ -70,7 +74,7 @@ std::optional<StoredDraft> read(const Result& result) {
     }
     const std::string_view content = result.cell(0, 2).value_or("");
     return StoredDraft{result.get<std::string>(0, 0), result.get<int>(0, 1), content,
-                       sha256(content) != result.cell(0, 3)};
+                       sha256(content) != result.cell(0, 3), result.get<std::vector<std::string>>(0, 4)};
 }
 
 Statement consume(const Work& work) {
@@ -83,7 +87,8 @@ Statement expect_own(const Work& work) {
 }
 
 Statement select_revision(const Work& work) {
-    return sql("SELECT (SELECT revision FROM holdfast.drafts WHERE id = $1)", work.draft_id);
+    return sql("SELECT max(revision), bool_or(user_name <> $2) IS TRUE FROM holdfast.drafts WHERE id = $1",
+               work.draft_id, work.user);
 }
 
 bool is_own(const Work& work, const std::optional<std::string>& stored_revision) {
@@ -103,6 +108,23 @@ Statement refuse_others(const Work& work) {
 Statement refuse_other_than(const std::string& id, const std::optional<std::string>& revision) {
     return sql(fmt::format("{} FROM holdfast.drafts WHERE id = $1 AND revision IS DISTINCT FROM $2", refuse_draft), id,
                revision);
+}
+
+std::vector<Statement> hand_over(const Handover& handover) {
+    const auto& [id, from, to, tenant, expected, revision] = handover;
+    return {
+        sql("SELECT holdfast.refuse('there is no such draft') WHERE NOT EXISTS (SELECT FROM holdfast.drafts WHERE "
+            "id = $1 AND (user_name = $2 OR revision = $3) AND ($4::text IS NULL OR tenant = $4) AND expires_at > "
+            "now() FOR NO KEY UPDATE)",
+            id, from, revision, tenant),
+        sql(fmt::format("{} FROM holdfast.drafts WHERE id = $1 AND revision <> $2 AND revision <> $3", refuse_draft),
+            id, expected, revision),
+        sql("UPDATE holdfast.drafts SET user_name = $2, revision = $3, drafted_by = drafted_by || user_name "
+            "WHERE id = $1 AND revision <> $3",
+            id, to, revision),
+        sql("UPDATE holdfast.locks SET user_name = $2 FROM holdfast.drafts d, holdfast.resources_of(d.owner) held "
+            "WHERE d.id = $1 AND resource = ANY (held) AND locks.owner = d.owner",
+            id, to)};
 }
 
 Statement select_all(const std::optional<std::string>& user, const std::optional<std::string>& tenant) {

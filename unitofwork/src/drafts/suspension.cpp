@@ -53,6 +53,53 @@ std::vector<Statement> settle_lock_requests(const Context& context) {
             locks::keep_takers_waiting(context.locks_in_doubt)};
 }
 
+/// Reads the draft into the work. `more` run in the same batch, and their results come last.
+std::vector<Result> open_draft(Context& context, std::vector<Statement> more,
+                               const std::optional<std::string>& expected_revision) {
+    Work& work = context.work;
+    Batch batch = context.batch();
+    batch.statements = drafts::open(work);
+    append(batch.statements, std::move(more));
+    batch.idempotent = true;
+    const Outcome outcome = context.executor().attempt(batch);
+    if (outcome.failure && !is_refusal(*outcome.failure)) {
+        std::rethrow_exception(outcome.failure->error);
+    }
+    const std::optional<drafts::StoredDraft> draft = drafts::read(outcome.results.front());
+    if (outcome.failure || !draft) {
+        // Asked only now, so that it sees the very commit that took the draft away.
+        if (const std::optional<StoredReceipt> stored =
+                read_receipt(run_read(context.source, select_receipt(work.owner)));
+            stored && stored->receipt.user == work.user) {
+            throw_already_committed(*stored, true);
+        }
+        throw NotFound{
+            "Cannot resume the draft: this user has none with that id. It may have been discarded, or have expired."};
+    }
+    if (expected_revision && *expected_revision != draft->revision) {
+        throw_other_revision("resume the draft");
+    }
+    try {
+        if (draft->format != draft_format && draft->format != guarded_draft_format) {
+            throw ValueError{fmt::format("it is in format {}, and this version of Holdfast reads formats up to {}.",
+                                         draft->format, guarded_draft_format)};
+        }
+        if (draft->damaged) {
+            throw ValueError{"it is damaged: its checksum does not match."};
+        }
+        read_draft(context, draft->content);
+    } catch (const ValueError& error) {
+        throw ValueError{
+            fmt::format(
+                "Cannot resume the draft: {} It stays stored, for the program that wrote it, or to be discarded.",
+                error.what()),
+            error.facts()};
+    }
+    work.revision = draft->revision;
+    work.drafted_by = draft->drafted_by;
+    return outcome.results;
+}
+
 }  // namespace
 
 void suspend(Context& context, const std::string& title) {
@@ -81,49 +128,26 @@ void suspend(Context& context, const std::string& title) {
     if (!work.locks.empty()) {
         note_renewal(work, results.back());
     }
+    work.revision = drafts::revision_written_by(batch.statements.front());
     context.phase = Phase::suspended;
 }
 
-void resume(Context& context) {
+void resume(Context& context, const std::optional<std::string>& expected_revision) {
     Work& work = context.work;
-    Batch batch = context.batch();
-    batch.statements = drafts::open(work);
-    batch.statements.push_back(locks::renew_live(work.owner));
-    batch.idempotent = true;
-    const Outcome outcome = context.executor().attempt(batch);
-    if (outcome.failure && !is_refusal(*outcome.failure)) {
-        std::rethrow_exception(outcome.failure->error);
-    }
-    const std::optional<drafts::StoredDraft> draft = drafts::read(outcome.results.front());
-    if (outcome.failure || !draft) {
-        // Asked only now, so that it sees the very commit that took the draft away.
-        if (const std::optional<StoredReceipt> stored =
-                read_receipt(run_read(context.source, select_receipt(work.owner)));
-            stored && stored->receipt.user == work.user) {
-            throw_already_committed(*stored, true);
-        }
-        throw NotFound{
-            "Cannot resume the draft: this user has none with that id. It may have been discarded, or have expired."};
-    }
-    try {
-        if (draft->format != draft_format && draft->format != guarded_draft_format) {
-            throw ValueError{fmt::format("it is in format {}, and this version of Holdfast reads formats up to {}.",
-                                         draft->format, guarded_draft_format)};
-        }
-        if (draft->damaged) {
-            throw ValueError{"it is damaged: its checksum does not match."};
-        }
-        read_draft(context, draft->content);
-    } catch (const ValueError& error) {
-        throw ValueError{
-            fmt::format(
-                "Cannot resume the draft: {} It stays stored, for the program that wrote it, or to be discarded.",
-                error.what()),
-            error.facts()};
-    }
-    work.revision = draft->revision;
-    note_renewal(work, outcome.results.back());
+    const std::vector<Result> renewed = open_draft(context, {locks::renew_live(work.owner)}, expected_revision);
+    note_renewal(work, renewed.back());
     take_missing_locks(context);
+}
+
+void look_at_draft(Context& context) {
+    open_draft(context, {}, std::nullopt);
+}
+
+void throw_other_revision(std::string_view attempt) {
+    throw Conflict{fmt::format("Cannot {}: it has been suspended or handed over since the revision that was given. "
+                               "Show its latest state.",
+                               attempt),
+                   {{.kind = Stale::Kind::draft}}};
 }
 
 void abandon(Context& context) {

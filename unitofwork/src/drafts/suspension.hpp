@@ -11,7 +11,13 @@ namespace holdfast::detail {
 void suspend(Context& context, const std::string& title);
 
 /// The context's work has its user, draft id and owner, and nothing else yet.
-void resume(Context& context);
+void resume(Context& context, const std::optional<std::string>& expected_revision);
+
+/// The same, but it renews no lease and takes no lock.
+void look_at_draft(Context& context);
+
+/// The `Conflict` for a revision that the caller gave and that is not the latest.
+[[noreturn]] void throw_other_revision(std::string_view attempt);
 
 void abandon(Context& context);
 

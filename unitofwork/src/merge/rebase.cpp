@@ -211,6 +211,9 @@ void rebase(Context& context) {
         stored = read_stored_state(context);
         throw_if_committed(stored.receipt, work, changes);
     }
+    if (stored.handed_over) {
+        throw NotFound{"Cannot merge: the draft has been handed over to another user. Ask for it back, and resume it."};
+    }
     if (!drafts::is_own(work, stored.revision)) {
         open_clash(work,
                    {.kind = Clash::Kind::draft,

@@ -52,7 +52,7 @@ StoredState read_stored_state(const Context& context) {
     }
     const std::vector<Result> results = run_reads(context.source, std::move(statements));
 
-    StoredState stored{{}, {}, results[0].get<Value>(), read_receipt(results[1])};
+    StoredState stored{{}, {}, results[0].get<Value>(), read_receipt(results[1]), results[0].get<bool>(0, 1)};
     auto result = results.begin() + 2;
     for (const Load& load : loads) {
         LoadedRows loaded = std::move(load.read(*result++).front());

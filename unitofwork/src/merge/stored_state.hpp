@@ -16,6 +16,7 @@ struct StoredState {
     std::vector<Answer> answers;  ///< In the order of the work's queries.
     std::optional<std::string> revision;
     std::optional<StoredReceipt> receipt;
+    bool handed_over = false;  ///< The draft is another user's.
 
     /// Null if there is none. A marked row counts as none, unless the entry rests on one.
     const Record* row(const Entry& entry) const;

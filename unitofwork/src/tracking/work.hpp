@@ -58,7 +58,8 @@ public:
     bool has_idempotency_key() const noexcept { return receipt_id != owner; }
 
     std::string user;
-    std::string tenant;  ///< Empty if there is none.
+    std::string tenant;                   ///< Empty if there is none.
+    std::vector<std::string> drafted_by;  ///< The users who have handed its draft over.
     std::string draft_id;
     std::string owner;                    ///< Of the locks. Others get to see it, so it is not the draft's id.
     std::string receipt_id;               ///< The owner, unless there is an idempotency key.

@@ -263,6 +263,9 @@ public:
     /// Throws `Conflict` if the draft was suspended from elsewhere or discarded, or `AlreadyCommitted`.
     std::string suspend(const std::string& title = {}) &;
 
+    /// The revision of the draft that this resumed or suspended, for a form to send back; empty if there is none.
+    std::string revision() const&;
+
     /// Deletes the draft, if there is one, and frees all locks. Throws `AlreadyCommitted` if it is too late, and
     /// `Conflict` if the draft was suspended from elsewhere meanwhile, whose newer work then stays.
     void abandon() &;

@@ -47,7 +47,12 @@ public:
 
     /// Takes up a draft as it was last suspended, and renews its live leases. Throws `NotFound` if it is unknown,
     /// expired or another user's, `AlreadyCommitted`, or `ValueError` if it cannot be read; it then stays stored.
-    [[nodiscard]] BusinessTransaction resume(const std::string& draft, const std::string& user) const;
+    /// Throws `Conflict` if `revision` is given and is not the latest.
+    [[nodiscard]] BusinessTransaction resume(const std::string& draft, const std::string& user,
+                                             const std::optional<std::string>& revision = std::nullopt) const;
+
+    /// Shows a reviewer the draft that `user` has, and leaves it and its leases as they are. Throws like `resume`.
+    Preview preview(const std::string& draft, const std::string& user) const;
 
     /// Runs `work` in a new business transaction, commits, and returns a copy of its result. After a `Conflict` it
     /// pauses for a random, growing time and starts over, and throws the last one when the attempts are used up.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <holdfast/orm/pool.hpp>
+#include <holdfast/unitofwork/changes.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -21,6 +22,12 @@ struct Draft {
     std::string tenant{};
 };
 
+/// What a draft would do if it were committed as it is stored.
+struct Preview {
+    std::string revision{};
+    std::vector<PendingChange> changes{};
+};
+
 /// The stored drafts, for users' lists and for operators. It needs no model. Thread-safe.
 class Drafts {
 public:
@@ -30,6 +37,11 @@ public:
 
     /// Those that can be resumed, of one user or of all, the latest first.
     std::vector<Draft> list(const std::optional<std::string>& user = std::nullopt) const;
+
+    /// Makes a draft of `from`, with its locks, that of `to`, and returns its new revision. Throws `NotFound` if `from`
+    /// has no such draft, and `Conflict` if `revision` is given and is not the latest.
+    std::string hand_over(const std::string& id, const std::string& from, const std::string& to,
+                          const std::optional<std::string>& revision = std::nullopt) const;
 
     /// Deletes a draft, even a damaged one, and breaks its locks in the name of `by`. Returns whether there was one.
     bool discard(const std::string& id, const std::string& by) const;
