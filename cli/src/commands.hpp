@@ -2,12 +2,22 @@
 
 #include "command.hpp"
 
-// Each of these has a source file of its own.
+#include <memory>
+
+namespace holdfast {
+class Pool;
+}
+
 namespace holdfast::cli {
 
+/// Throws `UsageError` unless the database has this table in the schema `holdfast`.
+std::shared_ptr<Pool> connect_for(const Arguments& arguments, const std::string& table);
+
+// Each of these has a source file of its own.
 Command drafts_command();
 Command locks_command();
 Command migrate_command();
+Command outbox_command();
 Command scaffold_command();
 
 }  // namespace holdfast::cli

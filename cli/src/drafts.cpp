@@ -10,16 +10,6 @@
 namespace holdfast::cli {
 namespace {
 
-std::shared_ptr<Pool> connect_for_drafts(const Arguments& arguments) {
-    auto pool = std::make_shared<Pool>(arguments.url());
-    if (pool->execute({"SELECT to_regclass('holdfast.drafts') IS NULL"}).get<bool>()) {
-        throw UsageError{
-            "Cannot read drafts: this database has no table for them. Check that it is the right one, or "
-            "run `holdfast migrate up`."};
-    }
-    return pool;
-}
-
 Table draft_table(const std::vector<Draft>& drafts) {
     Table table{.columns = {"id", "user", "title", "owner", "suspended_at", "expires_at", "bytes"}};
     for (const Draft& draft : drafts) {
@@ -30,7 +20,7 @@ Table draft_table(const std::vector<Draft>& drafts) {
 }
 
 Exit list_drafts(const Arguments& arguments) {
-    const Drafts drafts{connect_for_drafts(arguments)};
+    const Drafts drafts{connect_for(arguments, "drafts")};
     print_table(draft_table(drafts.list(arguments.value("--user"))), arguments);
     return Exit::success;
 }
@@ -56,7 +46,7 @@ Exit discard_drafts(const Arguments& arguments) {
     if (ids.empty() && !user) {
         throw WrongUsage{"Cannot discard drafts: none are named. Give their ids, or --user."};
     }
-    const std::shared_ptr<Pool> pool = connect_for_drafts(arguments);
+    const std::shared_ptr<Pool> pool = connect_for(arguments, "drafts");
     const Drafts drafts{pool};
     const std::string by = arguments.value("--by").value_or(pool->execute({"SELECT session_user"}).get<std::string>());
     std::vector<Draft> discarded;

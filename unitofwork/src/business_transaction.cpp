@@ -10,6 +10,7 @@
 #include "loading/restoring.hpp"
 #include "locks/locking.hpp"
 #include "merge/rebase.hpp"
+#include "outbox/publishing.hpp"
 #include "query/queries.hpp"
 #include "rows/objects.hpp"
 #include "tracking/etags.hpp"
@@ -308,6 +309,22 @@ std::vector<Lock> BusinessTransaction::locks() const& {
         }
     }
     return held;
+}
+
+void BusinessTransaction::publish(const std::string& topic, const std::string& key, const std::string& payload) & {
+    detail::publish(open_context().work, topic, key, payload);
+}
+
+void BusinessTransaction::withdraw(const std::string& topic, const std::string& key) & {
+    open_context().work.messages.erase({topic, key});
+}
+
+std::vector<PendingMessage> BusinessTransaction::messages() const& {
+    std::vector<PendingMessage> all;
+    for (const auto& [name, message] : context().work.messages) {
+        all.push_back(message);
+    }
+    return all;
 }
 
 void BusinessTransaction::execute_at_commit(Statement statement) & {

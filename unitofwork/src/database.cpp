@@ -139,7 +139,7 @@ Preview Database::preview(const std::string& draft, const std::string& user) con
     std::unique_ptr<detail::Context> context = new_context(core_, tenancy_, user, well_formed_draft_id(draft));
     detail::look_at_draft(*context);
     BusinessTransaction transaction{std::move(context)};
-    return {transaction.revision(), transaction.changes()};
+    return {transaction.revision(), transaction.changes(), transaction.messages()};
 }
 
 void Database::run_with_retries(const std::string& user, const std::function<void(BusinessTransaction&)>& work,
@@ -203,6 +203,10 @@ const LockManager& Database::locks() const noexcept {
 
 Drafts Database::drafts() const {
     return Drafts{core_->pool, tenant()};
+}
+
+Outbox Database::outbox() const {
+    return Outbox{core_->pool, tenant()};
 }
 
 Pool& Database::pool() const noexcept {

@@ -1,6 +1,7 @@
 #include "own_tables.hpp"
 
 #include "model/marks.hpp"
+#include "outbox/schema.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/own_schema.hpp>
@@ -77,9 +78,10 @@ constexpr std::string_view tenant_column = "ALTER TABLE holdfast.drafts ADD tena
 // The users who have handed the draft over, the first one first.
 constexpr std::string_view drafters_column = "ALTER TABLE holdfast.drafts ADD drafted_by text[] NOT NULL DEFAULT '{}'";
 
-constexpr std::array unit_of_work_steps{detail::SchemaStep{1, first_tables}, detail::SchemaStep{2, attempts_table},
-                                        detail::SchemaStep{3, settings_column}, detail::SchemaStep{4, tenant_column},
-                                        detail::SchemaStep{5, drafters_column}};
+constexpr std::array unit_of_work_steps{
+    detail::SchemaStep{1, first_tables},    detail::SchemaStep{2, attempts_table},
+    detail::SchemaStep{3, settings_column}, detail::SchemaStep{4, tenant_column},
+    detail::SchemaStep{5, drafters_column}, detail::SchemaStep{6, detail::outbox_schema}};
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include "commit/send.hpp"
 #include "hooks/after_commit.hpp"
 #include "hooks/before_commit.hpp"
+#include "outbox/publishing.hpp"
 #include "rows/objects.hpp"
 #include "tracking/rules.hpp"
 
@@ -36,6 +37,7 @@ Changes changes_to_commit(Context& context) {
         }
         Changes changes = find_storable_changes(context);
         require_rules(changes);
+        require_current_messages(context.work);
         require_reportable(context, changes);
         return changes;
     } catch (const std::exception&) {
@@ -49,8 +51,8 @@ Changes changes_to_commit(Context& context) {
 
 bool only_reads(const Context& context, const Changes& changes) {
     const Work& work = context.work;
-    return !changes.stores_anything() && work.statements.empty() && context.during_commit.empty() &&
-           work.locks.empty() && !work.has_draft() && !work.has_idempotency_key();
+    return !changes.stores_anything() && work.statements.empty() && work.messages.empty() &&
+           context.during_commit.empty() && work.locks.empty() && !work.has_draft() && !work.has_idempotency_key();
 }
 
 /// A trigger can choose another key, and the server can round one or spell it differently.

@@ -9,6 +9,7 @@
 #include "drafts/store.hpp"
 #include "locks/lock_steps.hpp"
 #include "merge/conflicts.hpp"
+#include "outbox/publishing.hpp"
 #include "tracking/agreement.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
@@ -71,6 +72,7 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     add_reference_checks(steps, changes);
     add_adjustment_steps(steps, changes);
     add_stored_scopes(steps, demands.unknown_new_scopes);
+    add_outbox_steps(steps, work);
     if (demands.closes_a_gate()) {
         limit_lock_waits(steps, first_gate, options.brief_wait);
     }

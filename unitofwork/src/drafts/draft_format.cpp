@@ -417,6 +417,10 @@ void read_parts(Context& context, std::string_view content) {
     work.statements = from_list(draft.at("statements"), [](const Node& one) {
         return Statement{one.at("sql"), from_values(one.at("parameters")), one.at("prepare")};
     });
+    for (const Node& one : draft.value("messages", Node::array())) {
+        PendingMessage message{one.at("topic"), one.at("key"), one.at("payload"), one.at("outdated")};
+        work.messages.emplace(std::pair{message.topic, message.key}, message);
+    }
     DraftRecords records{context};
     std::vector<const Table*> entities;
     for (const Node& entity : draft.at("entities")) {
@@ -453,7 +457,7 @@ void read_parts(Context& context, std::string_view content) {
 int format_for(const Work& work) {
     const bool marks =
         std::ranges::any_of(work.entries, [](const Entry& entry) { return entry.table->deletion.has_value(); });
-    return work.tenant.empty() && !marks ? draft_format : guarded_draft_format;
+    return work.tenant.empty() && !marks && work.messages.empty() ? draft_format : guarded_draft_format;
 }
 
 std::string write_draft(const Work& work) {
@@ -475,7 +479,7 @@ std::string write_draft(const Work& work) {
                 entries.append(entry_node(entry, number_of(entry.table)).dump()).append(1, '\n');
             }
         }
-        subject = "a query, a statement or a setting";
+        subject = "a query, a statement, a message or a setting";
         Node head{
             {"receipt", work.receipt_id},
             {"settings", list_node(work.settings,
@@ -490,6 +494,10 @@ std::string write_draft(const Work& work) {
             {"statements", list_node(work.statements, [](const Statement& one) {
                  return Node{{"sql", one.sql}, {"parameters", values_node(one.parameters)}, {"prepare", one.prepare}};
              })}};
+        for (const auto& [name, one] : work.messages) {
+            head["messages"].push_back(
+                {{"topic", one.topic}, {"key", one.key}, {"payload", one.payload}, {"outdated", one.outdated}});
+        }
         head["entities"] = list_node(entities, [](const Table* table) {
             Node layout = layout_node(*table);
             layout["read_only"] = is_listed_read_only(*table);

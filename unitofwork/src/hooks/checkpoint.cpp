@@ -49,7 +49,8 @@ Checkpoint::Checkpoint(const Context& context, const Checkpoint* earlier)
     : statements_{context.work.statements.size()},
       drawn_{context.work.drawn.size()},
       during_commit_{context.during_commit.size()},
-      after_commit_{context.after_commit.size()} {
+      after_commit_{context.after_commit.size()},
+      messages_{context.work.messages} {
     for (const Entry& entry : context.work.entries) {
         entries_.push_back({entry, entry.edited()});
     }
@@ -99,6 +100,7 @@ void Checkpoint::roll_back(Context& context) const {
     std::erase_if(work.queries, [&](const auto& query) { return !queries_.contains(&query.second); });
     truncate(work.statements, statements_);
     truncate(work.drawn, drawn_);
+    work.messages = messages_;
     truncate(context.during_commit, during_commit_);
     truncate(context.after_commit, after_commit_);
 }

@@ -37,6 +37,7 @@ private:
     std::size_t drawn_;
     std::size_t during_commit_;
     std::size_t after_commit_;
+    PendingMessages messages_;
     std::vector<std::function<void()>> later_actions_;
 };
 

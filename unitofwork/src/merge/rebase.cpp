@@ -194,6 +194,17 @@ std::unordered_set<std::string> rebase_entries(Context& context, const StoredSta
     return moot;
 }
 
+bool differs_from_base(const Entry& entry, const Record* theirs) {
+    const Record* base = entry.base();
+    return entry.reliance(nullptr).any() && (base != nullptr && theirs != nullptr ? *base != *theirs : base != theirs);
+}
+
+void outdate_messages(Work& work) {
+    for (auto& [name, message] : work.messages) {
+        message.outdated = true;
+    }
+}
+
 }  // namespace
 
 void rebase(Context& context) {
@@ -219,12 +230,18 @@ void rebase(Context& context) {
                    {.kind = Clash::Kind::draft,
                     .differences = {{.table = "holdfast.drafts", .column = "revision", .theirs = stored.revision}}});
     }
+    if (!work.messages.empty() && std::ranges::any_of(work.entries, [&](const Entry& entry) {
+            return differs_from_base(entry, stored.row(entry));
+        })) {
+        outdate_messages(work);
+    }
     context.concessions.clear();
     const std::unordered_set<std::string> moot = rebase_entries(context, stored, written);
     auto answer = stored.answers.begin();
     for (auto& [signature, query] : work.queries) {
         if (!same_answer(*query.table, query.query, query.answer, *answer)) {
             open_clash(work, {.kind = Clash::Kind::stale_query, .table = query.table->name});
+            outdate_messages(work);
         }
         query.answer = *answer++;
     }
@@ -245,6 +262,7 @@ void close_clash(Context& context, const std::string& id, std::optional<Resoluti
     }
     if (resolution == Resolution::take_theirs) {
         give_way(context, *clash);
+        outdate_messages(context.work);
     } else if (clash->kind == Clash::Kind::draft) {
         context.work.revision = clash->differences.at(0).theirs;
     }

@@ -133,6 +133,10 @@ std::string content_digest(const Work& work, const Changes& changes) {
     for (const Statement& statement : work.statements) {
         content.add(statement);
     }
+    for (const auto& [name, message] : work.messages) {
+        content.add("published");
+        content.add(Statement{message.topic, {message.key, message.payload}});
+    }
     return content.digest();
 }
 

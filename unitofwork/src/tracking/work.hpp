@@ -7,12 +7,15 @@
 #include "tracking/entry.hpp"
 #include "tracking/open_clashes.hpp"
 
+#include <holdfast/unitofwork/outbox.hpp>
+
 #include <deque>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace holdfast::detail {
@@ -37,6 +40,9 @@ struct LockClaim {
 
 /// By resource.
 using LockClaims = std::map<std::string, LockClaim>;
+
+/// By topic and key.
+using PendingMessages = std::map<std::pair<std::string, std::string>, PendingMessage>;
 
 /// What is added here and can be changed by `before_commit` needs a line in `hooks/checkpoint.cpp`.
 class Work {
@@ -72,6 +78,7 @@ public:
     std::multimap<std::string, TrackedQuery> queries;  ///< By their SQL and parameters.
     LockClaims locks;
     std::vector<Statement> statements;
+    PendingMessages messages;
     OpenClashes clashes;
     std::vector<DrawnKey> drawn;
     std::optional<std::string> asked_digest;  ///< During a commit: of the content before `before_commit` added to it.

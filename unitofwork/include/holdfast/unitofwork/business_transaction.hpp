@@ -10,6 +10,7 @@
 #include <holdfast/unitofwork/load_options.hpp>
 #include <holdfast/unitofwork/load_target.hpp>
 #include <holdfast/unitofwork/lock_target.hpp>
+#include <holdfast/unitofwork/outbox.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -234,6 +235,17 @@ public:
 
     /// The locks held, as last heard from the server.
     std::vector<Lock> locks() const&;
+
+    // Messages, which are stored in the outbox if and only if the commit is. A draft keeps them.
+
+    /// Replaces this transaction's message with the same topic and key. After a merge that changed anything, `commit`
+    /// throws `UsageError` until each message has been published again or withdrawn.
+    void publish(const std::string& topic, const std::string& key, const std::string& payload) &;
+
+    /// Does nothing if there is no such message.
+    void withdraw(const std::string& topic, const std::string& key) &;
+
+    std::vector<PendingMessage> messages() const&;
 
     // Your own work at the commit.
 

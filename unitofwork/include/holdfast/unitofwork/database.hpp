@@ -103,6 +103,11 @@ public:
     /// Makes `number` the next that `assign_number` gives in `series`, unless the series is already past it.
     void start_numbers_at(const std::string& series, std::int64_t number) const;
 
+    /// Delivers the messages that are due, as `Outbox::relay` does: this tenant's, or else those that have none.
+    std::size_t relay(const std::function<void(const Message&)>& handler, const RelayOptions& options = {}) const {
+        return outbox().relay(handler, options);
+    }
+
     /// The name of an aggregate's own lock, for a `LockFilter` or a `LockRequest`.
     template <class T>
     std::string resource(const Key& key) const {
@@ -112,6 +117,7 @@ public:
     /// The operators' view of the one lock table, which is the same through every tenant's handle.
     const LockManager& locks() const noexcept;
     Drafts drafts() const;
+    Outbox outbox() const;
     Pool& pool() const noexcept;
 
 private:

@@ -2,6 +2,7 @@
 
 #include <holdfast/orm/pool.hpp>
 #include <holdfast/unitofwork/changes.hpp>
+#include <holdfast/unitofwork/outbox.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -26,6 +27,7 @@ struct Draft {
 struct Preview {
     std::string revision{};
     std::vector<PendingChange> changes{};
+    std::vector<PendingMessage> messages{};
 };
 
 /// The stored drafts, for users' lists and for operators. It needs no model. Thread-safe.
