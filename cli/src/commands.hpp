@@ -15,6 +15,7 @@ std::shared_ptr<Pool> connect_for(const Arguments& arguments, const std::string&
 
 // Each of these has a source file of its own.
 Command drafts_command();
+Command history_command();
 Command locks_command();
 Command migrate_command();
 Command outbox_command();

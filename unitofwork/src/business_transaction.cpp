@@ -285,6 +285,10 @@ std::vector<PendingChange> BusinessTransaction::changes() & {
     return detail::without_tenants(context(), std::move(pending));
 }
 
+void BusinessTransaction::note(const std::string& text) & {
+    open_context().work.note = *to_value(text);
+}
+
 void BusinessTransaction::lock_all(const std::vector<LockTarget>& targets, const LockOptions& options) & {
     detail::lock_targets(open_context(), targets, options);
 }

@@ -3,6 +3,7 @@
 #include "counters/numbers.hpp"
 #include "drafts/store.hpp"
 #include "drafts/suspension.hpp"
+#include "history/past.hpp"
 #include "locks/locking.hpp"
 #include "own_tables.hpp"
 #include "query/loads.hpp"
@@ -51,6 +52,10 @@ detail::Source tenants_source(const detail::Core& core, const detail::Tenancy& t
     source.settings = detail::with_tenant_settings(core, tenancy, std::move(source.settings));
     source.tenancy = tenancy;
     return source;
+}
+
+detail::Source primary_source(const detail::Core& core, const detail::Tenancy& tenancy) {
+    return tenants_source(core, tenancy, {core.pool, core.pool});
 }
 
 detail::Source untracked_source(const detail::Core& core, const detail::Tenancy& tenancy, Settings settings = {},
@@ -192,9 +197,27 @@ void Database::start_numbers_at(const std::string& series, std::int64_t number) 
 }
 
 std::string Database::resource(const std::type_info& type, const Key& key) const {
-    const auto live = core_->schema->seen_from(tenants_source(*core_, tenancy_, {core_->pool, core_->pool}));
+    const auto live = core_->schema->seen_from(primary_source(*core_, tenancy_));
     const detail::Table& table = live->current().root(type);
     return detail::LockRow{&table, detail::key_of(table, key, tenancy_).value_or("")}.resource();
+}
+
+std::vector<Revision> Database::history(const std::type_info& type, const Key& key, const HistoryPage& page) const {
+    const detail::Subject subject = detail::subject_for(*core_->schema, primary_source(*core_, tenancy_), type, key);
+    return History{core_->pool, subject.tenant}.of(subject.root->qualified, subject.key, page);
+}
+
+std::size_t Database::erase_history(const std::type_info& type, const Key& key, const std::string& by) const {
+    const detail::Subject subject = detail::subject_for(*core_->schema, primary_source(*core_, tenancy_), type, key);
+    return History{core_->pool, subject.tenant}.erase(subject.root->qualified, subject.key, by);
+}
+
+History Database::history() const {
+    return History{core_->pool, tenant()};
+}
+
+Past Database::as_of(Timestamp time) const {
+    return {core_->schema, primary_source(*core_, tenancy_), time};
 }
 
 const LockManager& Database::locks() const noexcept {

@@ -1,10 +1,12 @@
 #include <holdfast/unitofwork/database.hpp>
 
+#include "history/recording.hpp"
 #include "locks/gates.hpp"
 #include "locks/locking.hpp"
 #include "locks/scope_gates.hpp"
 #include "model/duties.hpp"
 #include "model/marks.hpp"
+#include "receipts/attempts.hpp"
 #include "rows/objects.hpp"
 #include "rows/rules.hpp"
 #include "sql/checks.hpp"
@@ -74,7 +76,8 @@ void require_targets(SystemTransaction& transaction, const std::vector<Reference
 }
 
 void import_chunk(SystemTransaction& transaction, const Schema& schema, const Table& table,
-                  const std::vector<void*>& objects, const std::string& user, const Tenancy& tenancy) {
+                  const std::vector<void*>& objects, const std::string& user, const Tenancy& tenancy,
+                  const std::string& id) {
     std::vector<RootObject> roots;
     roots.reserve(objects.size());
     for (void* object : objects) {
@@ -99,6 +102,12 @@ void import_chunk(SystemTransaction& transaction, const Schema& schema, const Ta
     } catch (const Error& error) {
         schema.keys().heed(error.facts());
         throw;
+    }
+    if (table.description->history) {
+        Work importer;
+        importer.user = user;
+        importer.tenant = tenancy.id;
+        record_import(transaction, table, records, importer, id);
     }
 }
 
@@ -154,9 +163,10 @@ std::size_t Database::import(const std::type_info& type, const std::string& user
     }
     SystemTransaction transaction{pool(), options};
     const detail::Schema& schema = detail::pass_gate(transaction, *live, type, tenancy_);
+    const std::string id = detail::first_attempt();
     std::size_t count = 0;
     for (std::vector<void*> objects = next_chunk(chunk_size); !objects.empty(); objects = next_chunk(chunk_size)) {
-        detail::import_chunk(transaction, schema, schema.root(type), objects, user, tenancy_);
+        detail::import_chunk(transaction, schema, schema.root(type), objects, user, tenancy_, id);
         count += objects.size();
     }
     transaction.commit();

@@ -89,6 +89,19 @@ void Describer::keep_outside_rules(Member counter) {
                                  table_->name.str())};
 }
 
+void Describer::keep_outside_history(Member member) {
+    const auto column = std::ranges::find_if(table_->columns, [&](const ColumnDescription& one) {
+        return std::ranges::count(one.bindings, path_to(member), &Binding::path) != 0;
+    });
+    if (column == table_->columns.end() ||
+        std::ranges::count(table_->key, static_cast<std::size_t>(column - table_->columns.begin())) != 0) {
+        throw UsageError{fmt::format(
+            "Cannot call no_history() for this member of {}. It must be mapped to a column first, and be no key.",
+            table_->name.str())};
+    }
+    column->outside_history = true;
+}
+
 Describer Describer::embedded(Member member, std::ptrdiff_t offset) const {
     Describer inner = *this;
     inner.place_.offset += offset;

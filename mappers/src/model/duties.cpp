@@ -20,6 +20,9 @@ std::vector<std::string> duties_of(const Table& root) {
     if (root.deletion) {
         duties.push_back(fmt::format("soft_delete ({})", root.columns[*root.deletion].quoted));
     }
+    if (root.description->history) {
+        duties.emplace_back("history");
+    }
     if (root.lock_owner) {
         duties.push_back(fmt::format("locked_by {} ({})", root.lock_owner->target->qualified,
                                      quoted_columns(*root.description, root.lock_owner->columns)));

@@ -7,6 +7,7 @@
 #include "counters/adjustments.hpp"
 #include "counters/numbers.hpp"
 #include "drafts/store.hpp"
+#include "history/recording.hpp"
 #include "locks/lock_steps.hpp"
 #include "merge/conflicts.hpp"
 #include "outbox/publishing.hpp"
@@ -77,6 +78,7 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
         limit_lock_waits(steps, first_gate, options.brief_wait);
     }
     add_users_statements(steps, work, options);
+    add_history_steps(steps, work, changes, options.proof.attempt);
     add_reload_steps(steps, changes, Reload::where_triggers_ran);
     return steps;
 }

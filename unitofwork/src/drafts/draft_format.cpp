@@ -421,6 +421,7 @@ void read_parts(Context& context, std::string_view content) {
         PendingMessage message{one.at("topic"), one.at("key"), one.at("payload"), one.at("outdated")};
         work.messages.emplace(std::pair{message.topic, message.key}, message);
     }
+    work.note = draft.value("note", "");
     DraftRecords records{context};
     std::vector<const Table*> entities;
     for (const Node& entity : draft.at("entities")) {
@@ -479,7 +480,7 @@ std::string write_draft(const Work& work) {
                 entries.append(entry_node(entry, number_of(entry.table)).dump()).append(1, '\n');
             }
         }
-        subject = "a query, a statement, a message or a setting";
+        subject = "a query, a statement, a message, the note or a setting";
         Node head{
             {"receipt", work.receipt_id},
             {"settings", list_node(work.settings,
@@ -497,6 +498,9 @@ std::string write_draft(const Work& work) {
         for (const auto& [name, one] : work.messages) {
             head["messages"].push_back(
                 {{"topic", one.topic}, {"key", one.key}, {"payload", one.payload}, {"outdated", one.outdated}});
+        }
+        if (!work.note.empty()) {
+            head["note"] = work.note;
         }
         head["entities"] = list_node(entities, [](const Table* table) {
             Node layout = layout_node(*table);

@@ -50,7 +50,8 @@ Checkpoint::Checkpoint(const Context& context, const Checkpoint* earlier)
       drawn_{context.work.drawn.size()},
       during_commit_{context.during_commit.size()},
       after_commit_{context.after_commit.size()},
-      messages_{context.work.messages} {
+      messages_{context.work.messages},
+      note_{context.work.note} {
     for (const Entry& entry : context.work.entries) {
         entries_.push_back({entry, entry.edited()});
     }
@@ -101,6 +102,7 @@ void Checkpoint::roll_back(Context& context) const {
     truncate(work.statements, statements_);
     truncate(work.drawn, drawn_);
     work.messages = messages_;
+    work.note = note_;
     truncate(context.during_commit, during_commit_);
     truncate(context.after_commit, after_commit_);
 }

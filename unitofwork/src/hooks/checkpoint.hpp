@@ -38,6 +38,7 @@ private:
     std::size_t during_commit_;
     std::size_t after_commit_;
     PendingMessages messages_;
+    std::string note_;
     std::vector<std::function<void()>> later_actions_;
 };
 

@@ -31,6 +31,7 @@ std::vector<Stale> find_stale(const Work& work, const Changes& changes, const St
     }
     for_each_entry(work, changes, [&](const Entry& entry, const Change* change) {
         if (std::optional<Stale> stale = report_on(entry, change, stored.row(entry))) {
+            stored.name_writer(entry, *stale);
             found.push_back(std::move(*stale));
         }
     });

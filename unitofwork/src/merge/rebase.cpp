@@ -183,6 +183,7 @@ std::unordered_set<std::string> rebase_entries(Context& context, const StoredSta
         }
         const bool was_edit = entry.state() == Entry::State::edited;
         for (Clash& clash : rebase_entry(context, entry, written.contains(&entry), stored.row(entry), open)) {
+            stored.name_writer(entry, clash);
             moot.erase(open_clash(work, std::move(clash)).id);
         }
         // Where others have marked what I edit, keeping my side restores it, since its key is still taken.

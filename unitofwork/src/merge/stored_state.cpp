@@ -1,6 +1,7 @@
 #include "merge/stored_state.hpp"
 
 #include "drafts/store.hpp"
+#include "history/recording.hpp"
 #include "query/loads.hpp"
 #include "sql/sameness.hpp"
 #include "tracking/etags.hpp"
@@ -22,6 +23,16 @@ void name_the_writer(const Table& table, const Record& theirs, Stale& stale) {
         if (const std::optional<std::size_t> at = table.with_role(role);
             at && table.columns[*at].kind != Kind::integer) {
             stale.changed_at = from_value<std::optional<Timestamp>>(theirs.values[*at]);
+        }
+    }
+}
+
+void read_last_writers(const Work& work, const Table& table, const std::vector<std::string>& keys, const Result& result,
+                       StoredState& stored) {
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        const Entry& entry = *work.find(table, keys.at(result.get<std::size_t>(row, 0) - 1));
+        if (result.get<bool>(row, 3) == (stored.row(entry) == nullptr)) {
+            stored.writers[&entry] = {result.get<std::string>(row, 1), result.get<Timestamp>(row, 2)};
         }
     }
 }
@@ -50,6 +61,11 @@ StoredState read_stored_state(const Context& context) {
     for (const auto& [signature, query] : work.queries) {
         statements.push_back(select_answer(*query.table, query.query));
     }
+    for (const auto& [table, of_table] : keys) {
+        if (table->description->history) {
+            statements.push_back(select_last_writers(*table, of_table, work.tenant));
+        }
+    }
     const std::vector<Result> results = run_reads(context.source, std::move(statements));
 
     StoredState stored{{}, {}, results[0].get<Value>(), read_receipt(results[1]), results[0].get<bool>(0, 1)};
@@ -63,6 +79,11 @@ StoredState read_stored_state(const Context& context) {
     }
     for (const auto& [signature, query] : work.queries) {
         stored.answers.push_back(read_answer(*query.table, query.query, *result++));
+    }
+    for (const auto& [table, of_table] : keys) {
+        if (table->description->history) {
+            read_last_writers(work, *table, of_table, *result++, stored);
+        }
     }
     return stored;
 }

@@ -36,7 +36,8 @@ std::string describe(const Stale& stale) {
         case Stale::Kind::changed:
             return describe_change(stale);
         case Stale::Kind::removed:
-            return fmt::format("{} {} was deleted", stale.table, stale.key);
+            return fmt::format("{} {} was deleted{}", stale.table, stale.key,
+                               stale.changed_by ? " by " + *stale.changed_by : "");
         case Stale::Kind::appeared:
             return fmt::format("{} {}, which was missing, now exists", stale.table, stale.key);
         case Stale::Kind::query:

@@ -79,6 +79,7 @@ public:
     LockClaims locks;
     std::vector<Statement> statements;
     PendingMessages messages;
+    std::string note;  ///< For history.
     OpenClashes clashes;
     std::vector<DrawnKey> drawn;
     std::optional<std::string> asked_digest;  ///< During a commit: of the content before `before_commit` added to it.

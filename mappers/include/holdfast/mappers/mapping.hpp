@@ -177,6 +177,19 @@ public:
         return *this;
     }
 
+    /// Records each committed change to this root's aggregates, for `Database::history` and `Database::as_of`.
+    Mapping& history() {
+        describer_.root("history").history = true;
+        return *this;
+    }
+
+    /// Leaves the column of a member that is already mapped out of that record.
+    template <class M, class Owner>
+    Mapping& no_history(M Owner::*member) {
+        describer_.keep_outside_history(detail::member_of(member));
+        return *this;
+    }
+
     /// A root's locking policy, and the lease to use instead of the database's.
     Mapping& locking(Locking policy, std::optional<std::chrono::milliseconds> lease = std::nullopt) {
         describer_.root("locking").locking = policy;

@@ -42,8 +42,8 @@ struct Stale {
     bool written = false;  ///< This transaction changes the aggregate, rather than only reading it.
     Value expected_version{};
     Value found_version{};
-    std::optional<std::string> changed_by{};  ///< From the `modified_by` column, where one is mapped.
-    std::optional<Timestamp> changed_at{};    ///< From the `modified_at` column or a timestamp version.
+    std::optional<std::string> changed_by{};  ///< From history, or else the `modified_by` column.
+    std::optional<Timestamp> changed_at{};    ///< From history, `modified_at` or a timestamp version.
     std::vector<Difference> differences{};    ///< What either side changed.
 };
 

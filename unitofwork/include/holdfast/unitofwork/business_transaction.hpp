@@ -208,6 +208,9 @@ public:
     /// What a commit would write now. Gives new children their keys, and computes derived fields.
     std::vector<PendingChange> changes() &;
 
+    /// Says why, in the history of all that the commit changes. It replaces an earlier note. A draft keeps it.
+    void note(const std::string& text) &;
+
     // Offline locks, besides those that the mapping declares.
 
     /// Takes all the locks or none. Throws `LockDenied`, or `NotFound` for an aggregate that does not exist.

@@ -6,6 +6,7 @@
 #include <holdfast/unitofwork/business_transaction.hpp>
 #include <holdfast/unitofwork/commit_token.hpp>
 #include <holdfast/unitofwork/drafts.hpp>
+#include <holdfast/unitofwork/history.hpp>
 #include <holdfast/unitofwork/options.hpp>
 
 #include <cstddef>
@@ -103,6 +104,24 @@ public:
     /// Makes `number` the next that `assign_number` gives in `series`, unless the series is already past it.
     void start_numbers_at(const std::string& series, std::int64_t number) const;
 
+    /// One page of an aggregate's revisions, oldest first. Throws `UsageError` if its mapping has no `history`.
+    template <class T>
+    std::vector<Revision> history(const Key& key, const HistoryPage& page = {}) const {
+        return history(typeid(T), key, page);
+    }
+
+    /// Deletes all those revisions, and records that `by` did so. Returns how many there were.
+    template <class T>
+    std::size_t erase_history(const Key& key, const std::string& by) const {
+        return erase_history(typeid(T), key, by);
+    }
+
+    /// The revisions by user and by commit, and pruning.
+    History history() const;
+
+    /// A reader of aggregates as they were at `time`, by the server's clock.
+    Past as_of(Timestamp time) const;
+
     /// Delivers the messages that are due, as `Outbox::relay` does: this tenant's, or else those that have none.
     std::size_t relay(const std::function<void(const Message&)>& handler, const RelayOptions& options = {}) const {
         return outbox().relay(handler, options);
@@ -130,6 +149,8 @@ private:
     std::size_t import(const std::type_info& type, const std::string& user, const Settings& settings,
                        const std::function<std::vector<void*>(std::size_t)>& next_chunk) const;
     std::string resource(const std::type_info& type, const Key& key) const;
+    std::vector<Revision> history(const std::type_info& type, const Key& key, const HistoryPage& page) const;
+    std::size_t erase_history(const std::type_info& type, const Key& key, const std::string& by) const;
 
     std::shared_ptr<const detail::Core> core_;
     detail::Tenancy tenancy_;

@@ -58,6 +58,7 @@ struct ColumnDescription {
         bindings{};  ///< None for a column with no member; several only among a variant's alternatives.
     bool derived = false;
     bool outside_rules = false;  ///< A counter that no rule and no derived field reads.
+    bool outside_history = false;
 };
 
 /// The user's functions get the value at `place`, unless that is absent.
@@ -108,6 +109,7 @@ struct TableDescription {
     bool immutable = false;
     bool read_only = false;
     bool keyless = false;
+    bool history = false;
     std::vector<std::vector<MemberPath>> scopes{};
 };
 
@@ -123,6 +125,7 @@ public:
     void rule(std::string_view message, std::function<bool(const void*)> holds);
     void derive(std::string_view column, std::function<void(void*)> assign);
     void keep_outside_rules(Member counter);
+    void keep_outside_history(Member member);
     void tenant(std::string_view column);
     Describer embedded(Member member, std::ptrdiff_t offset) const;
     Describer part(Member member, std::ptrdiff_t offset, const HolderAccess& access);

@@ -1,0 +1,202 @@
+#include "history/recording.hpp"
+
+#include "history/states.hpp"
+#include "receipts/attempts.hpp"
+#include "sql/checks.hpp"
+#include "sql/tuples.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace holdfast::detail {
+namespace {
+
+/// What the client knows of one table's revisions. The server adds the state afterwards, as it has stored it.
+struct NewRevisions {
+    const Table* root = nullptr;
+    std::vector<const Record*> rows{};            ///< Any state that has the key.
+    std::vector<const Record*> remaining{};       ///< Those of them that are not removed.
+    std::vector<std::array<Value, 4>> details{};  ///< For each of `rows`: key, action, before and adjusted.
+};
+
+std::string stored_state_sql(const Tuples& keys) {
+    return fmt::format("(SELECT {} FROM {} WHERE {})", state_sql(keys.table), row_source(keys.table, "t"),
+                       keys.same_key());
+}
+
+std::string insert_revisions_sql(const Tuples& keys, bool alone) {
+    const std::size_t next = keys.columns.size() + 1;
+    const std::string details = fmt::format(
+        fmt::runtime(keys.many ? "JOIN unnest(${}::text[], ${}::text[], ${}::text[], ${}::text[]) WITH ORDINALITY "
+                                 "d (key, action, before, adjusted, n) USING (n)"
+                               : ", (SELECT ${}::text, ${}::text, ${}::text, ${}::text) "
+                                 "d (key, action, before, adjusted)"),
+        next, next + 1, next + 2, next + 3);
+    return fmt::format(
+        "INSERT INTO holdfast.history (commit_id, tenant, made_in, user_name, drafted_by, note, at, relation, layout, "
+        "key, action, before, adjusted, after) SELECT ${}::uuid, ${}, ${}, ${}, ${}::text[], ${}, {}, {}, {}::json, "
+        "d.key, d.action, d.before::json, d.adjusted::json, CASE WHEN d.action <> 'removed' THEN {} END FROM {} {}",
+        next + 4, next + 5, next + 6, next + 7, next + 8, next + 9,
+        alone ? "(SELECT clock_timestamp())" : "current_setting('holdfast.history_at')::timestamptz",
+        sql_literal(keys.table.qualified), sql_literal(layout_json(keys.table)), stored_state_sql(keys),
+        keys.relation(keys.many), details);
+}
+
+Statement insert_revisions(const NewRevisions& revisions, Records slice, const Work& work, const std::string& commit,
+                           bool alone) {
+    const Table& root = *revisions.root;
+    Statement statement = over_rows(root, Shape{"history"}.add(alone), slice, root.identity,
+                                    [&](const Tuples& keys) { return insert_revisions_sql(keys, alone); });
+    const auto details = std::span{revisions.details}.subspan(
+        static_cast<std::size_t>(slice.data() - revisions.rows.data()), slice.size());
+    for (std::size_t part = 0; part < details.front().size(); ++part) {
+        ArrayLiteral array;
+        for (std::size_t row = 0; details.size() > 1 && row < details.size(); ++row) {
+            array.add(details[row].at(part));
+        }
+        statement.parameters.push_back(details.size() > 1 ? std::move(array).finish() : details.front().at(part));
+    }
+    statement.parameters.insert(statement.parameters.end(), {commit, tenant_of_rows(root, work.tenant), work.tenant,
+                                                             work.user, to_value(work.drafted_by), work.note});
+    return statement;
+}
+
+/// Whether a row that was written might not be found again under the key that it was sent with.
+bool may_slip_away(const Table& root) {
+    return !root.plain || root.decides_inserts || std::ranges::any_of(root.identity, [&](std::size_t column) {
+        return !root.columns[column].stored_as_sent && root.columns[column].kind != Kind::uuid;
+    });
+}
+
+[[noreturn]] void throw_unrecordable(const Table& root) {
+    throw UsageError{fmt::format("Cannot record the history of {}: a row is not there to be read after its write. A "
+                                 "trigger may have changed its key, or a policy hides it.",
+                                 root.name),
+                     {.table = root.name}};
+}
+
+void add_revision_steps(Steps& steps, const std::map<std::size_t, NewRevisions>& by_table, const Work& work,
+                        const std::string& commit) {
+    const bool alone = by_table.size() == 1 && slices(by_table.begin()->second.rows, Weighing::families).size() == 1;
+    if (!alone) {
+        steps.push_back({{"SELECT set_config('holdfast.history_at', clock_timestamp()::text, true)"}});
+    }
+    for (const auto& [index, revisions] : by_table) {
+        const auto explain = [root = revisions.root](const Setback& setback) {
+            setback.rethrow_unless_refusal();
+            throw_unrecordable(*root);
+        };
+        if (may_slip_away(*revisions.root)) {
+            for (Statement& check : expect_rows(*revisions.root, revisions.remaining, {}, RowLock::none)) {
+                steps.push_back({std::move(check), explain});
+            }
+        }
+        for (const Records slice : slices(revisions.rows, Weighing::families)) {
+            steps.push_back({insert_revisions(revisions, slice, work, commit, alone)});
+        }
+    }
+}
+
+/// The counters whose values before the commit are not known from the entry's base.
+Value unvouched_counters(const Change& change) {
+    const Entry& entry = *change.entry;
+    const Table& table = *entry.table;
+    if (!table.with_role(Role::counter)) {
+        return std::nullopt;
+    }
+    const Columns checked = change.written ? entry.reliance(change.mine()).columns : Columns{};
+    std::map<std::string, std::string> differences;
+    for (const std::size_t index : without(all_columns(table), checked)) {
+        if (const Column& column = table.columns[index]; column.role == Role::counter && !column.outside_history) {
+            const auto adjustment = std::ranges::find(entry.adjustments, column.name, &Adjustment::column);
+            differences[column.name] = adjustment == entry.adjustments.end() ? "0" : adjustment->difference.str();
+        }
+    }
+    return differences.empty() ? Value{} : adjusted_json(differences);
+}
+
+void add_revision(NewRevisions& revisions, const Change& change, std::deque<Record>& key_records) {
+    const Entry& entry = *change.entry;
+    const Table& root = *entry.table;
+    const Record* before = change.written ? entry.base() : nullptr;
+    const bool removed = change.action() == Written::Action::removed;
+    const bool added = change.written && before == nullptr;
+    revisions.root = &root;
+    revisions.rows.push_back(before != nullptr ? before
+                             : added           ? change.mine()
+                                               : &key_records.emplace_back(key_record(root, entry.key)));
+    if (!removed) {
+        revisions.remaining.push_back(revisions.rows.back());
+    }
+    revisions.details.push_back({shown_key(root, entry.key),
+                                 removed ? "removed"
+                                 : added ? "added"
+                                         : "changed",
+                                 before != nullptr ? state_json(root, *before) : Value{},
+                                 removed || added ? Value{} : unvouched_counters(change)});
+}
+
+}  // namespace
+
+void add_history_steps(Steps& steps, const Work& work, const Changes& changes, const std::string& commit) {
+    const auto is_recorded = [](const Change& change) {
+        return change.entry->table->description->history && change.stores_anything();
+    };
+    if (std::ranges::none_of(changes.aggregates, is_recorded)) {
+        return;
+    }
+    std::map<std::size_t, NewRevisions> by_table;
+    std::deque<Record> key_records;
+    for (const Change& change : changes.aggregates) {
+        if (is_recorded(change)) {
+            add_revision(by_table[change.entry->table->index], change, key_records);
+        }
+    }
+    add_revision_steps(steps, by_table, work, commit.empty() ? first_attempt() : commit);
+}
+
+void record_import(Executor& transaction, const Table& root, const std::deque<Record>& records, const Work& importer,
+                   const std::string& commit) {
+    std::map<std::size_t, NewRevisions> by_table;
+    NewRevisions& revisions = by_table[root.index];
+    revisions.root = &root;
+    for (const Record& record : records) {
+        revisions.rows.push_back(&record);
+        revisions.details.push_back({shown_key(root, key_of(root, record)), "added", Value{}, Value{}});
+    }
+    revisions.remaining = revisions.rows;
+    Steps steps;
+    add_revision_steps(steps, by_table, importer, commit);
+    Batch batch{.keeps_session = true};
+    for (Step& step : steps) {
+        batch.statements.push_back(std::move(step.statement));
+    }
+    Outcome outcome = transaction.attempt(batch);
+    if (outcome.failure && is_refusal(*outcome.failure)) {
+        throw_unrecordable(root);
+    }
+    std::move(outcome).results_or_throw();
+}
+
+Statement select_last_writers(const Table& root, const std::vector<std::string>& keys, const std::string& tenant) {
+    const Tuples tuples{root, root.identity, true};
+    Statement statement{{}, {}, false};
+    tuples.bind(statement, KeyRecords{root, keys}.rows());
+    std::vector<std::string> shown;
+    shown.reserve(keys.size());
+    for (const std::string& key : keys) {
+        shown.push_back(shown_key(root, key));
+    }
+    const std::string shown_keys = add_parameter(statement, to_value(shown), "text[]");
+    const std::string owner = add_parameter(statement, tenant_of_rows(root, tenant), "text");
+    statement.sql = fmt::format(
+        "SELECT n, h.user_name, h.at, h.action = 'removed' FROM {} JOIN unnest({}) WITH ORDINALITY d (key, n) USING "
+        "(n), LATERAL (SELECT * FROM holdfast.history WHERE key = d.key AND relation = {} AND tenant = {} ORDER BY "
+        "number DESC LIMIT 1) h WHERE h.action = 'removed' OR h.after::text = {}::text",
+        tuples.relation(true), shown_keys, sql_literal(root.qualified), owner, stored_state_sql(tuples));
+    return statement;
+}
+
+}  // namespace holdfast::detail
