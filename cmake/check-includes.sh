@@ -9,7 +9,7 @@ declare -A order=(
     [migrations]="check runner history sql files"
     [mappers]="json tools query write sql rows model"
     [offline_locks]="schema"
-    [unitofwork]="commit hooks merge history outbox counters drafts loading guard locks receipts replica tracking"
+    [unitofwork]="commit hooks merge history outbox counters drafts reservations loading guard locks receipts replica tracking"
 )
 
 status=0

@@ -19,6 +19,7 @@ Command history_command();
 Command locks_command();
 Command migrate_command();
 Command outbox_command();
+Command reservations_command();
 Command scaffold_command();
 
 }  // namespace holdfast::cli

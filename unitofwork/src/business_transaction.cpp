@@ -2,6 +2,7 @@
 
 #include "commit/commit.hpp"
 #include "counters/adjustments.hpp"
+#include "counters/reserving.hpp"
 #include "drafts/suspension.hpp"
 #include "hooks/before_commit.hpp"
 #include "loading/explicit_locks.hpp"
@@ -64,6 +65,21 @@ Entry& entry_of_object(Context& context, const Table& table, const void* object,
     return *entry;
 }
 
+Entry& entry_to_adjust(Context& context, const Table& table, const Key& key, const detail::Column& column,
+                       const Decimal& difference) {
+    detail::require_adjustable(table, column);
+    if (!difference.is_finite() || (column.kind == detail::Kind::integer && difference != difference.round(0))) {
+        throw ValueError{
+            fmt::format("Cannot adjust {}.{}: the difference does not fit the column.", table.name, column.name),
+            {.table = table.name, .column = column.name}};
+    }
+    Entry& entry = context.work.entry(table, required_key(context, table, key));
+    if (entry.deleted() || (!entry.present() && (entry.missed() || entry.use() != Use::none))) {
+        detail::throw_not_found(table, entry.key);
+    }
+    return entry;
+}
+
 }  // namespace
 
 BusinessTransaction::BusinessTransaction(std::unique_ptr<Context> context) : context_{std::move(context)} {}
@@ -79,7 +95,7 @@ BusinessTransaction& BusinessTransaction::operator=(BusinessTransaction&& other)
 BusinessTransaction::~BusinessTransaction() {
     if (context_) {
         const detail::DeadlineScope deadline{std::chrono::seconds{1}};  // the leases will run out anyway
-        detail::free_unrecorded_locks(*context_);
+        detail::free_unrecorded(*context_);
     }
 }
 
@@ -227,18 +243,17 @@ void BusinessTransaction::adjust(const std::type_info& type, const Key& key, det
     if (column.role != detail::Role::counter) {
         throw_misuse("adjust", table, fmt::format("{} is not mapped with counter().", column.name));
     }
-    detail::require_adjustable(table, column);
-    const Decimal& difference = adjustment.difference;
-    if (!difference.is_finite() || (column.kind == detail::Kind::integer && difference != difference.round(0))) {
-        throw ValueError{
-            fmt::format("Cannot adjust {}.{}: the difference does not fit the column.", table.name, column.name),
-            {.table = table.name, .column = column.name}};
-    }
-    Entry& entry = context().work.entry(table, required_key(context(), table, key));
-    if (entry.deleted() || (!entry.present() && (entry.missed() || entry.use() != Use::none))) {
-        detail::throw_not_found(table, entry.key);
-    }
-    detail::add_adjustment(entry, {column.name, difference, adjustment.bounds});
+    Entry& entry = entry_to_adjust(context(), table, key, column, adjustment.difference);
+    detail::add_adjustment(entry, {column.name, adjustment.difference, adjustment.bounds});
+}
+
+void BusinessTransaction::reserve(const std::type_info& type, const Key& key, detail::Member counter,
+                                  const Decimal& amount, std::optional<std::chrono::milliseconds> lease) {
+    detail::require_outside_hook(context(), "reserve");
+    const Table& table = table_for(context(), type, Use::edit);
+    const std::size_t column = detail::reservable_column(table, counter);
+    detail::reserve(context(), entry_to_adjust(context(), table, key, table.columns[column], amount), column, amount,
+                    lease.value_or(context().core->options.locks.lease));
 }
 
 void BusinessTransaction::assign_number(const std::type_info& type, const void* object, detail::Member member,

@@ -1,6 +1,7 @@
 #include <holdfast/unitofwork/database.hpp>
 
 #include "counters/numbers.hpp"
+#include "counters/reserving.hpp"
 #include "drafts/store.hpp"
 #include "drafts/suspension.hpp"
 #include "history/past.hpp"
@@ -10,6 +11,7 @@
 #include "receipts/attempts.hpp"
 #include "receipts/receipts.hpp"
 #include "replica/replica.hpp"
+#include "reservations/store.hpp"
 #include "tracking/agreement.hpp"
 #include "tracking/tenants.hpp"
 
@@ -23,8 +25,8 @@ namespace {
 
 std::vector<Statement> sweeps(std::chrono::seconds attempt_lifetime) {
     std::vector<Statement> statements = detail::locks::sweep();
-    statements.insert(statements.end(),
-                      {detail::drafts::sweep(), detail::sweep_receipts(), detail::sweep_attempts(attempt_lifetime)});
+    statements.insert(statements.end(), {detail::drafts::sweep(), detail::reservations::sweep(),
+                                         detail::sweep_receipts(), detail::sweep_attempts(attempt_lifetime)});
     return statements;
 }
 
@@ -202,6 +204,18 @@ std::string Database::resource(const std::type_info& type, const Key& key) const
     return detail::LockRow{&table, detail::key_of(table, key, tenancy_).value_or("")}.resource();
 }
 
+Value Database::available(const std::type_info& type, const Key& key, detail::Member counter) const {
+    const detail::Source source = primary_source(*core_, tenancy_);
+    const auto live = core_->schema->seen_from(source);
+    const detail::Table& table = live->current().root(type);
+    const std::size_t column = detail::reservable_column(table, counter);
+    const std::optional<std::string> text = detail::key_of(table, key, tenancy_);
+    if (!text) {
+        detail::throw_not_found(table, text);
+    }
+    return detail::available(source, table, *text, column);
+}
+
 std::vector<Revision> Database::history(const std::type_info& type, const Key& key, const HistoryPage& page) const {
     const detail::Subject subject = detail::subject_for(*core_->schema, primary_source(*core_, tenancy_), type, key);
     return History{core_->pool, subject.tenant}.of(subject.root->qualified, subject.key, page);
@@ -230,6 +244,10 @@ Drafts Database::drafts() const {
 
 Outbox Database::outbox() const {
     return Outbox{core_->pool, tenant()};
+}
+
+Reservations Database::reservations() const {
+    return Reservations{core_->pool, tenant()};
 }
 
 Pool& Database::pool() const noexcept {

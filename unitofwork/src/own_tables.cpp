@@ -3,6 +3,7 @@
 #include "history/schema.hpp"
 #include "model/marks.hpp"
 #include "outbox/schema.hpp"
+#include "reservations/schema.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
 #include <holdfast/orm/detail/own_schema.hpp>
@@ -80,10 +81,10 @@ constexpr std::string_view tenant_column = "ALTER TABLE holdfast.drafts ADD tena
 constexpr std::string_view drafters_column = "ALTER TABLE holdfast.drafts ADD drafted_by text[] NOT NULL DEFAULT '{}'";
 
 constexpr std::array unit_of_work_steps{
-    detail::SchemaStep{1, first_tables},          detail::SchemaStep{2, attempts_table},
-    detail::SchemaStep{3, settings_column},       detail::SchemaStep{4, tenant_column},
-    detail::SchemaStep{5, drafters_column},       detail::SchemaStep{6, detail::outbox_schema},
-    detail::SchemaStep{7, detail::history_schema}};
+    detail::SchemaStep{1, first_tables},           detail::SchemaStep{2, attempts_table},
+    detail::SchemaStep{3, settings_column},        detail::SchemaStep{4, tenant_column},
+    detail::SchemaStep{5, drafters_column},        detail::SchemaStep{6, detail::outbox_schema},
+    detail::SchemaStep{7, detail::history_schema}, detail::SchemaStep{8, detail::reservations_schema}};
 
 }  // namespace
 

@@ -23,6 +23,9 @@ std::vector<std::string> duties_of(const Table& root) {
     if (root.description->history) {
         duties.emplace_back("history");
     }
+    for (const std::size_t column : root.description->reservable) {
+        duties.push_back(fmt::format("reservable ({})", root.columns[column].quoted));
+    }
     if (root.lock_owner) {
         duties.push_back(fmt::format("locked_by {} ({})", root.lock_owner->target->qualified,
                                      quoted_columns(*root.description, root.lock_owner->columns)));

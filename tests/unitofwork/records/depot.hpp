@@ -48,7 +48,7 @@ inline Model depot_model() {
     Model model;
     map_articles(model)
         .column(&Article::price, "price")
-        .counter(&Article::stock, "stock")
+        .reservable(&Article::stock, "stock")
         .history()
         .no_history(&Article::secret);
     return model;

@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(Depot, "the past outlives columns that are added, dropped and 
     const Timestamp then = now();
     server.run("ALTER TABLE articles DROP price, ADD cost numeric NOT NULL DEFAULT 3, ALTER stock TYPE numeric(9)");
     Model model;
-    map_articles(model).column(&Article::price, "cost").counter(&Article::stock, "stock").history();
+    map_articles(model).column(&Article::price, "cost").reservable(&Article::stock, "stock").history();
     const Database later = Database{server.url(), model}.for_tenant("1");
     rename_article(later, "later");
     const Article article = later.as_of(then).read<Article>(1);

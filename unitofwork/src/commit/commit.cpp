@@ -52,7 +52,8 @@ Changes changes_to_commit(Context& context) {
 bool only_reads(const Context& context, const Changes& changes) {
     const Work& work = context.work;
     return !changes.stores_anything() && work.statements.empty() && work.messages.empty() &&
-           context.during_commit.empty() && work.locks.empty() && !work.has_draft() && !work.has_idempotency_key();
+           context.during_commit.empty() && work.locks.empty() && !work.may_hold_reservations && !work.has_draft() &&
+           !work.has_idempotency_key();
 }
 
 /// A trigger can choose another key, and the server can round one or spell it differently.

@@ -6,6 +6,7 @@
 #include "commit/write_steps.hpp"
 #include "counters/adjustments.hpp"
 #include "counters/numbers.hpp"
+#include "counters/reserving.hpp"
 #include "drafts/store.hpp"
 #include "history/recording.hpp"
 #include "locks/lock_steps.hpp"
@@ -72,6 +73,7 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     writes.add_late_steps(steps);
     add_reference_checks(steps, changes);
     add_adjustment_steps(steps, changes);
+    add_reservation_steps(steps, work, changes);
     add_stored_scopes(steps, demands.unknown_new_scopes);
     add_outbox_steps(steps, work);
     if (demands.closes_a_gate()) {

@@ -4,6 +4,7 @@
 #include "tracking/clashes.hpp"
 #include "tracking/tenants.hpp"
 
+#include "reservations/store.hpp"
 #include "rows/objects.hpp"
 
 #include <fmt/core.h>
@@ -290,8 +291,12 @@ Node entry_node(const Entry& entry, std::size_t entity) {
     put("counters_etag", entry.counters_etag.has_value(), [&] { return entry.counters_etag->str(); });
     put("adjustments", !entry.adjustments.empty(), [&] {
         return list_node(entry.adjustments, [](const Adjustment& one) {
-            return values_node(
+            Node item = values_node(
                 {one.column, to_value(one.difference), to_value(one.bounds.at_least), to_value(one.bounds.at_most)});
+            if (one.reserved != 0) {
+                item.push_back(one.reserved.str());
+            }
+            return item;
         });
     });
     put("numberings", !entry.numberings.empty(), [&] {
@@ -348,7 +353,8 @@ void read_entry(const Node& node, const std::vector<const Table*>& entities, Dra
         if (column_of(item)) {
             entry.adjustments.push_back({item.at(0),
                                          from_text<Decimal>(item.at(1)),
-                                         {from_text<Bound>(item.at(2)), from_text<Bound>(item.at(3))}});
+                                         {from_text<Bound>(item.at(2)), from_text<Bound>(item.at(3))},
+                                         item.size() > 4 ? from_text<Decimal>(item.at(4)) : Decimal{}});
         }
     }
     for (const Node& item : node.value("numberings", Node::array())) {
@@ -458,7 +464,9 @@ void read_parts(Context& context, std::string_view content) {
 int format_for(const Work& work) {
     const bool marks =
         std::ranges::any_of(work.entries, [](const Entry& entry) { return entry.table->deletion.has_value(); });
-    return work.tenant.empty() && !marks && work.messages.empty() ? draft_format : guarded_draft_format;
+    return work.tenant.empty() && !marks && work.messages.empty() && reservations::claimed_by(work).empty()
+               ? draft_format
+               : guarded_draft_format;
 }
 
 std::string write_draft(const Work& work) {

@@ -2,6 +2,7 @@
 
 #include "drafts/store.hpp"
 #include "drafts/suspension.hpp"
+#include "reservations/store.hpp"
 
 #include <holdfast/offline_locks/lock_manager.hpp>
 #include <holdfast/orm/detail/digest.hpp>
@@ -25,7 +26,8 @@ std::string Drafts::hand_over(const std::string& id, const std::string& from, co
     }
     detail::require_short_name("a user", to);
     const detail::drafts::Handover handover{id, from, to, tenant_, revision, detail::random_id() + ".handed"};
-    const std::vector<Statement> statements = detail::drafts::hand_over(handover);
+    std::vector<Statement> statements = detail::drafts::hand_over(handover);
+    statements.push_back(detail::reservations::hand_over(id, to));
     Outcome outcome = pool_->attempt({.statements = statements, .idempotent = true, .keeps_session = true});
     // After a lost answer, the new user may have gone on with it already.
     if (outcome.failure && detail::is_refusal(*outcome.failure) && outcome.failure->facts.stored == Stored::no) {
@@ -45,8 +47,9 @@ bool Drafts::discard(const std::string& id, const std::string& by) const {
     if (draft.empty()) {
         return false;
     }
-    // The locks go first: if this stops halfway, the draft is still there to be discarded again.
+    // The locks and reservations go first: if this stops halfway, the draft is still there to be discarded again.
     LockManager{pool_, {.install_schema = false}}.break_locks({.owner = draft.get<std::string>()}, by);
+    pool_->execute(detail::reservations::release_all(draft.get<std::string>()));
     return pool_->execute(detail::drafts::delete_any(id)).affected() > 0;
 }
 

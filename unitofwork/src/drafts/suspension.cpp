@@ -6,6 +6,7 @@
 #include "query/loads.hpp"
 #include "receipts/at_most_once.hpp"
 #include "receipts/attempts.hpp"
+#include "reservations/store.hpp"
 #include "tracking/conflict_message.hpp"
 
 #include <holdfast/offline_locks/detail/protocol.hpp>
@@ -34,12 +35,7 @@ Statement store_draft(const Context& context, const std::string& title) {
 std::vector<Result> change_draft(Context& context, const Batch& batch) {
     Outcome outcome = context.executor().attempt(batch);
     if (outcome.failure && is_refusal(*outcome.failure)) {
-        Work& work = context.work;
-        if (const std::optional<StoredReceipt> stored =
-                read_receipt(run_read(context.source, select_receipt(work.receipt_id)))) {
-            throw_if_committed(stored, work, find_changes(work));
-        }
-        throw_conflict(context, {{.kind = Stale::Kind::draft}});
+        throw_outdated_draft(context);
     }
     return std::move(outcome).results_or_throw();
 }
@@ -119,6 +115,10 @@ void suspend(Context& context, const std::string& title) {
     if (!work.revision) {
         batch.statements.push_back(refuse_if_receipt(work.receipt_id));
     }
+    if (work.may_hold_reservations) {
+        batch.statements.push_back(reservations::keep_only(work.owner, reservations::claimed_by(work)));
+        batch.statements.push_back(reservations::renew_live(work.owner));
+    }
     if (!work.locks.empty()) {
         batch.statements.push_back(locks::renew_live(work.owner));
     }
@@ -134,7 +134,16 @@ void suspend(Context& context, const std::string& title) {
 
 void resume(Context& context, const std::optional<std::string>& expected_revision) {
     Work& work = context.work;
-    const std::vector<Result> renewed = open_draft(context, {locks::renew_live(work.owner)}, expected_revision);
+    std::vector<Statement> renewals{locks::renew_live(work.owner)};
+    const bool reservable = reservations::are_mapped(*context.schema);
+    if (reservable) {
+        renewals.insert(renewals.begin(), reservations::renew_live(work.owner));
+    }
+    const std::vector<Result> renewed = open_draft(context, std::move(renewals), expected_revision);
+    work.reserved_in_draft = reservations::claimed_by(work);
+    // A request that died may have left some that the draft knows nothing of.
+    work.may_hold_reservations =
+        !work.reserved_in_draft.empty() || (reservable && renewed[renewed.size() - 2].affected() > 0);
     note_renewal(work, renewed.back());
     take_missing_locks(context);
 }
@@ -150,14 +159,27 @@ void throw_other_revision(std::string_view attempt) {
                    {{.kind = Stale::Kind::draft}}};
 }
 
+void throw_outdated_draft(Context& context) {
+    Work& work = context.work;
+    if (const std::optional<StoredReceipt> stored =
+            read_receipt(run_read(context.source, select_receipt(work.receipt_id)))) {
+        throw_if_committed(stored, work, find_changes(work));
+    }
+    throw_conflict(context, {{.kind = Stale::Kind::draft}});
+}
+
 void abandon(Context& context) {
     Work& work = context.work;
     require_not_stored(context);
-    if (work.has_draft() || !work.locks.empty()) {
+    if (work.has_draft() || !work.locks.empty() || work.may_hold_reservations) {
         Batch batch = context.batch();
         batch.statements = settle_lock_requests(context);
         append(batch.statements, {drafts::delete_own(work), drafts::refuse_other_than(work.draft_id, std::nullopt),
-                                  locks::release_all(work.owner), select_receipt(work.owner)});
+                                  locks::release_all(work.owner)});
+        if (work.may_hold_reservations) {
+            batch.statements.push_back(reservations::release_all(work.owner));
+        }
+        batch.statements.push_back(select_receipt(work.owner));
         batch.idempotent = true;
         if (const std::optional<StoredReceipt> stored = read_receipt(change_draft(context, batch).back())) {
             throw_if_committed(stored, work, find_changes(work));
@@ -184,7 +206,7 @@ void unlock(Context& context, const std::string& resource) {
     held->second.in_draft = false;
 }
 
-void free_unrecorded_locks(Context& context) noexcept {
+void free_unrecorded(Context& context) noexcept {
     try {
         if (context.phase != Phase::open) {
             return;
@@ -193,7 +215,7 @@ void free_unrecorded_locks(Context& context) noexcept {
         std::vector<std::string> resources = held_resources(work);
         append(resources, context.locks_in_doubt);
         std::erase_if(resources, [&](const std::string& resource) { return work.locks.at(resource).in_draft; });
-        if (resources.empty() || context.process != this_process()) {
+        if ((resources.empty() && !work.reserved_here) || context.process != this_process()) {
             return;
         }
         // A revision stored meanwhile, from another tab or by a suspend whose answer was lost, may record them.
@@ -201,6 +223,9 @@ void free_unrecorded_locks(Context& context) noexcept {
         batch.statements = settle_lock_requests(context);
         append(batch.statements,
                {drafts::refuse_other_than(work.draft_id, work.revision), locks::release(work.owner, resources)});
+        if (work.reserved_here) {
+            batch.statements.push_back(reservations::keep_only(work.owner, work.reserved_in_draft));
+        }
         batch.idempotent = true;
         context.executor().attempt(batch);
     } catch (const std::exception&) {

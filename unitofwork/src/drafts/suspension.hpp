@@ -19,12 +19,15 @@ void look_at_draft(Context& context);
 /// The `Conflict` for a revision that the caller gave and that is not the latest.
 [[noreturn]] void throw_other_revision(std::string_view attempt);
 
+/// After a batch that only the latest revision may run was refused: throws `AlreadyCommitted` or `Conflict`.
+[[noreturn]] void throw_outdated_draft(Context& context);
+
 void abandon(Context& context);
 
 /// Frees one lock, unless a newer revision of the draft may rely on it.
 void unlock(Context& context, const std::string& resource);
 
-/// Frees the locks that no stored draft records.
-void free_unrecorded_locks(Context& context) noexcept;
+/// Frees the locks and the reservations that no stored draft records.
+void free_unrecorded(Context& context) noexcept;
 
 }  // namespace holdfast::detail

@@ -109,6 +109,7 @@ void Checkpoint::roll_back(Context& context) const {
 
 void Checkpoint::roll_forward(Context& context) const {
     restore_entries(context);
+    context.work.messages = messages_;
     append(context.after_commit, later_actions_);
 }
 

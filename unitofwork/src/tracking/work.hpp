@@ -41,6 +41,12 @@ struct LockClaim {
 /// By resource.
 using LockClaims = std::map<std::string, LockClaim>;
 
+struct ReservedAmount {
+    std::string resource;
+    std::string column;
+    Decimal amount;
+};
+
 /// By topic and key.
 using PendingMessages = std::map<std::pair<std::string, std::string>, PendingMessage>;
 
@@ -79,7 +85,10 @@ public:
     LockClaims locks;
     std::vector<Statement> statements;
     PendingMessages messages;
-    std::string note;  ///< For history.
+    std::string note;                               ///< For history.
+    std::vector<ReservedAmount> reserved_in_draft;  ///< As it was resumed. The entries' adjustments say what it is now.
+    bool reserved_here = false;                     ///< Since then, or since its beginning.
+    bool may_hold_reservations = false;
     OpenClashes clashes;
     std::vector<DrawnKey> drawn;
     std::optional<std::string> asked_digest;  ///< During a commit: of the content before `before_commit` added to it.

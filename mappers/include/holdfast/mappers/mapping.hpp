@@ -48,6 +48,14 @@ public:
         return bind(member, column, detail::Role::counter);
     }
 
+    /// A counter of which a business transaction can `reserve` a part. No commit lowers it below what others have
+    /// reserved, or below zero.
+    template <class M, class Owner>
+    Mapping& reservable(M Owner::*member, std::string_view column) {
+        describer_.root("reservable").reservable.push_back(describer_.column(column, detail::Role::counter));
+        return counter(member, column);
+    }
+
     /// A column whose member is set to `compute(object)` before each commit, and so never clashes in a merge.
     /// Children's are computed first, and then the object's own, in the order of these calls. It must depend on the
     /// object alone.

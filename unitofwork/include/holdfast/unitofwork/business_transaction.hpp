@@ -12,6 +12,7 @@
 #include <holdfast/unitofwork/lock_target.hpp>
 #include <holdfast/unitofwork/outbox.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -187,6 +188,21 @@ public:
         adjust(typeid(detail::Queried<Root, Owner>), key, detail::member_of(counter), {{}, difference, bounds});
     }
 
+    /// Keeps `amount` of a reservable counter for this transaction, in place of any earlier amount, and has the commit
+    /// take it. It acts at once, and throws `ConstraintViolation` if too little is available, or `NotFound`. Without a
+    /// `lease` it has that of locks.
+    template <class Root = void, class M, class Owner>
+    void reserve(M Owner::*counter, const Key& key, const Decimal& amount,
+                 std::optional<std::chrono::milliseconds> lease = std::nullopt) & {
+        reserve(typeid(detail::Queried<Root, Owner>), key, detail::member_of(counter), amount, lease);
+    }
+
+    /// The same as reserving none.
+    template <class Root = void, class M, class Owner>
+    void release(M Owner::*counter, const Key& key) & {
+        reserve<Root>(counter, key, 0);
+    }
+
     /// Has the commit give this integer member of an added or edited root the next number of `series`, which starts
     /// at 1 and has no gaps. The object shows it after the commit.
     template <class T, class M, class Owner>
@@ -323,6 +339,8 @@ private:
     void* restore(const std::type_info& type, const Key& key);
     void purge(const std::type_info& type, const Key& key);
     void adjust(const std::type_info& type, const Key& key, detail::Member counter, const Adjustment& adjustment);
+    void reserve(const std::type_info& type, const Key& key, detail::Member counter, const Decimal& amount,
+                 std::optional<std::chrono::milliseconds> lease);
     void assign_number(const std::type_info& type, const void* object, detail::Member member,
                        const std::string& series);
     std::vector<void*> opened(const std::type_info& type, bool added);

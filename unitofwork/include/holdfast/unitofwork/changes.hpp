@@ -19,6 +19,7 @@ struct Adjustment {
     std::string column{};
     Decimal difference{};
     Bounds bounds{};
+    Decimal reserved{};  ///< What the transaction has reserved. `difference` includes taking it.
 };
 
 /// What a commit would do to one aggregate.

@@ -8,6 +8,7 @@
 #include <holdfast/unitofwork/drafts.hpp>
 #include <holdfast/unitofwork/history.hpp>
 #include <holdfast/unitofwork/options.hpp>
+#include <holdfast/unitofwork/reservations.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -104,6 +105,13 @@ public:
     /// Makes `number` the next that `assign_number` gives in `series`, unless the series is already past it.
     void start_numbers_at(const std::string& series, std::int64_t number) const;
 
+    /// A reservable counter's stored value less the live reservations, and at least zero. Throws `NotFound`.
+    template <class Root = void, class M, class Owner>
+    detail::Plain<M> available(M Owner::*counter, const Key& key) const {
+        return from_value<detail::Plain<M>>(
+            available(typeid(detail::Queried<Root, Owner>), key, detail::member_of(counter)));
+    }
+
     /// One page of an aggregate's revisions, oldest first. Throws `UsageError` if its mapping has no `history`.
     template <class T>
     std::vector<Revision> history(const Key& key, const HistoryPage& page = {}) const {
@@ -137,6 +145,7 @@ public:
     const LockManager& locks() const noexcept;
     Drafts drafts() const;
     Outbox outbox() const;
+    Reservations reservations() const;
     Pool& pool() const noexcept;
 
 private:
@@ -149,6 +158,7 @@ private:
     std::size_t import(const std::type_info& type, const std::string& user, const Settings& settings,
                        const std::function<std::vector<void*>(std::size_t)>& next_chunk) const;
     std::string resource(const std::type_info& type, const Key& key) const;
+    Value available(const std::type_info& type, const Key& key, detail::Member counter) const;
     std::vector<Revision> history(const std::type_info& type, const Key& key, const HistoryPage& page) const;
     std::size_t erase_history(const std::type_info& type, const Key& key, const std::string& by) const;
 

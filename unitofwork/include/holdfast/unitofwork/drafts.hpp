@@ -40,8 +40,8 @@ public:
     /// Those that can be resumed, of one user or of all, the latest first.
     std::vector<Draft> list(const std::optional<std::string>& user = std::nullopt) const;
 
-    /// Makes a draft of `from`, with its locks, that of `to`, and returns its new revision. Throws `NotFound` if `from`
-    /// has no such draft, and `Conflict` if `revision` is given and is not the latest.
+    /// Makes a draft of `from`, with its locks and reservations, that of `to`, and returns its new revision. Throws
+    /// `NotFound` if `from` has no such draft, and `Conflict` if `revision` is given and is not the latest.
     std::string hand_over(const std::string& id, const std::string& from, const std::string& to,
                           const std::optional<std::string>& revision = std::nullopt) const;
 

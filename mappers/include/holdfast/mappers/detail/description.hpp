@@ -110,6 +110,7 @@ struct TableDescription {
     bool read_only = false;
     bool keyless = false;
     bool history = false;
+    std::vector<std::size_t> reservable{};  ///< Among its counters.
     std::vector<std::vector<MemberPath>> scopes{};
 };
 
