@@ -20,7 +20,7 @@ std::string qualified_table(Pool& pool, const std::string& name) {
 }
 
 void add_revision_rows(Table& table, const Revision& revision) {
-    constexpr std::array actions{"added", "changed", "removed", "erased"};
+    constexpr std::array actions{"added", "changed", "removed", "restored", "purged", "erased"};
     const auto cell = [](const Value& value) { return value ? Cell{*value} : Cell{}; };
     const std::vector<Difference> none(1);
     for (const Difference& difference : revision.differences.empty() ? none : revision.differences) {

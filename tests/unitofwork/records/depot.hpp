@@ -24,7 +24,8 @@ struct Article {
 constexpr const char* depot_tables = R"(
     CREATE TABLE articles (firm int, id int, name text NOT NULL, listed boolean NOT NULL DEFAULT true,
                            price numeric(6, 2) NOT NULL DEFAULT 5, checked_at timestamptz DEFAULT '2026-01-01 12:00+00',
-                           secret text NOT NULL DEFAULT 'hush', stock int NOT NULL DEFAULT 10, PRIMARY KEY (firm, id));
+                           secret text NOT NULL DEFAULT 'hush', stock int NOT NULL DEFAULT 10, deleted_at timestamptz,
+                           PRIMARY KEY (firm, id));
     CREATE TABLE bins (firm int, article int, number int, label text NOT NULL, place int NOT NULL,
                        PRIMARY KEY (firm, article, number));
     INSERT INTO articles VALUES (1, 1, 'anchor'), (2, 1, 'buoy');

@@ -82,6 +82,34 @@ TEST_CASE_FIXTURE(Depot, "counters, removal, adding and imports are recorded, an
     CHECK(db.history().of_commit(db.history<Article>(117).at(0).commit).size() == many.size());
 }
 
+TEST_CASE_FIXTURE(Depot, "a soft deletion respects reservations, and is recorded with restoring and purging") {
+    Model model;
+    map_articles(model).reservable(&Article::stock, "stock").history().soft_delete("deleted_at");
+    db = Database{server.url(), model}.for_tenant("1");
+    const auto remove = [](BusinessTransaction& tx) { tx.remove<Article>(1); };
+    auto tx = db.begin("martin");
+    tx.edit<Article>(1).name = "mine";
+    tx.reserve(&Article::stock, 1, 1);
+    CHECK_THROWS_AS(meanwhile(remove), ConstraintViolation);
+    tx.release(&Article::stock, 1);
+    meanwhile(remove);
+    CHECK(thrown<Conflict>([&] { tx.commit(); }).stale().at(0).changed_by == "other");
+    CHECK_THROWS_AS(tx.reserve(&Article::stock, 1, 1), NotFound);
+    meanwhile([](BusinessTransaction& other) { other.restore<Article>(1).name = "back"; });
+    meanwhile(remove);
+    meanwhile([](BusinessTransaction& other) { other.purge<Article>(1); });
+
+    using Action = Revision::Action;
+    std::vector<Action> actions;
+    Lines names;
+    for (const Revision& revision : db.history<Article>(1)) {
+        actions.push_back(revision.action);
+        names.push_back(db.as_of(revision.at).find<Article>(1).value_or(Article{}).name);
+    }
+    CHECK((actions == std::vector{Action::removed, Action::restored, Action::removed, Action::purged}));
+    CHECK(names == Lines{"", "back", "", ""});
+}
+
 TEST_CASE_FIXTURE(Depot, "all of one commit has one time, and a user's work can be paged through") {
     const Timestamp start = now();
     for (const int last : {3, 15}) {

@@ -25,7 +25,6 @@ struct Stocked : Depot {
 TEST_CASE_FIXTURE(Stocked, "what a draft has reserved is still there at the commit, whoever else writes") {
     auto tx = reserving(7);
     next_request(tx);
-    CHECK(server.value<int>("SELECT format FROM holdfast.drafts") == 2);
     CHECK((left() == 3 && stored() == 10));
     CHECK(second.available(&Article::stock, 1) == 10);
     CHECK(second.reservations().list().empty());
@@ -113,6 +112,16 @@ TEST_CASE_FIXTURE(Stocked, "a reservation waits out a commit that takes the stoc
     auto seller = db.begin("olga");
     seller.adjust(&Article::stock, 1, -6);
     CHECK_THROWS_AS(PausedCommit(*this, seller).finish_during([&] { reserving(5); }), ConstraintViolation);
+}
+
+TEST_CASE("a draft with a reservation is in a format that the previous release refuses") {
+    Model model;
+    model.entity<Product>("products").key(&Product::code, "code").reservable(&Product::stock, "stock");
+    Shop shop{model};
+    auto tx = shop.db.begin("martin");
+    tx.reserve(&Product::stock, "rope", 1);
+    tx.suspend();
+    CHECK(shop.server.value<int>("SELECT format FROM holdfast.drafts") == 2);
 }
 
 TEST_CASE_FIXTURE(Stocked, "what cannot be reserved is refused by name") {

@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view one_aggregate = "relation = $1 AND key = $2 AND tenant = $3";
 
 Revision revision_at(const Result& rows, std::size_t row) {
-    constexpr std::array<std::string_view, 4> actions{"added", "changed", "removed", "erased"};
+    constexpr std::array<std::string_view, 6> actions{"added", "changed", "removed", "restored", "purged", "erased"};
     const detail::PastChange change = detail::read_past_change(rows, row);
     return {rows.get<std::int64_t>(row, 5),
             rows.get<std::string>(row, 6),

@@ -37,7 +37,8 @@ std::string insert_revisions_sql(const Tuples& keys, bool alone) {
     return fmt::format(
         "INSERT INTO holdfast.history (commit_id, tenant, made_in, user_name, drafted_by, note, at, relation, layout, "
         "key, action, before, adjusted, after) SELECT ${}::uuid, ${}, ${}, ${}, ${}::text[], ${}, {}, {}, {}::json, "
-        "d.key, d.action, d.before::json, d.adjusted::json, CASE WHEN d.action <> 'removed' THEN {} END FROM {} {}",
+        "d.key, d.action, d.before::json, d.adjusted::json, CASE WHEN d.action NOT IN ('removed', 'purged') THEN {} "
+        "END FROM {} {}",
         next + 4, next + 5, next + 6, next + 7, next + 8, next + 9,
         alone ? "(SELECT clock_timestamp())" : "current_setting('holdfast.history_at')::timestamptz",
         sql_literal(keys.table.qualified), sql_literal(layout_json(keys.table)), stored_state_sql(keys),
@@ -117,25 +118,32 @@ Value unvouched_counters(const Change& change) {
     return differences.empty() ? Value{} : adjusted_json(differences);
 }
 
+/// A row that is marked as deleted counts as none.
+const char* action_of(const Change& change) {
+    const Entry& entry = *change.entry;
+    if (change.action() == Written::Action::removed) {
+        return entry.marked() ? "purged" : "removed";
+    }
+    if (entry.marked()) {
+        return entry.origin() != nullptr ? "restored" : "added";
+    }
+    return change.written && entry.base() == nullptr ? "added" : "changed";
+}
+
 void add_revision(NewRevisions& revisions, const Change& change, std::deque<Record>& key_records) {
     const Entry& entry = *change.entry;
     const Table& root = *entry.table;
-    const Record* before = change.written ? entry.base() : nullptr;
-    const bool removed = change.action() == Written::Action::removed;
-    const bool added = change.written && before == nullptr;
+    const std::string action = action_of(change);
+    const Record* before = change.written && !entry.marked() ? entry.base() : nullptr;
+    const Record* any_state = entry.base() != nullptr ? entry.base() : change.mine();
     revisions.root = &root;
-    revisions.rows.push_back(before != nullptr ? before
-                             : added           ? change.mine()
-                                               : &key_records.emplace_back(key_record(root, entry.key)));
-    if (!removed) {
+    revisions.rows.push_back(any_state != nullptr ? any_state : &key_records.emplace_back(key_record(root, entry.key)));
+    if (change.action() != Written::Action::removed) {
         revisions.remaining.push_back(revisions.rows.back());
     }
-    revisions.details.push_back({shown_key(root, entry.key),
-                                 removed ? "removed"
-                                 : added ? "added"
-                                         : "changed",
+    revisions.details.push_back({shown_key(root, entry.key), action,
                                  before != nullptr ? state_json(root, *before) : Value{},
-                                 removed || added ? Value{} : unvouched_counters(change)});
+                                 action == "changed" ? unvouched_counters(change) : Value{}});
 }
 
 }  // namespace
@@ -192,9 +200,10 @@ Statement select_last_writers(const Table& root, const std::vector<std::string>&
     const std::string shown_keys = add_parameter(statement, to_value(shown), "text[]");
     const std::string owner = add_parameter(statement, tenant_of_rows(root, tenant), "text");
     statement.sql = fmt::format(
-        "SELECT n, h.user_name, h.at, h.action = 'removed' FROM {} JOIN unnest({}) WITH ORDINALITY d (key, n) USING "
+        "SELECT n, h.user_name, h.at, h.action IN ('removed', 'purged') FROM {} JOIN unnest({}) WITH ORDINALITY d "
+        "(key, n) USING "
         "(n), LATERAL (SELECT * FROM holdfast.history WHERE key = d.key AND relation = {} AND tenant = {} ORDER BY "
-        "number DESC LIMIT 1) h WHERE h.action = 'removed' OR h.after::text = {}::text",
+        "number DESC LIMIT 1) h WHERE h.action IN ('removed', 'purged') OR h.after::text = {}::text",
         tuples.relation(true), shown_keys, sql_literal(root.qualified), owner, stored_state_sql(tuples));
     return statement;
 }

@@ -19,7 +19,9 @@ struct Revision {
         added,
         changed,
         removed,
-        erased,  ///< The aggregate's earlier history was erased. The aggregate itself did not change.
+        restored,  ///< After a soft deletion. Its differences are those of an addition.
+        purged,    ///< After a soft deletion. It has no differences.
+        erased,    ///< The aggregate's earlier history was erased. The aggregate itself did not change.
     };
 
     std::int64_t number = 0;  ///< It grows with each revision of an aggregate, and has gaps.
