@@ -21,45 +21,6 @@ Kind kind_of(const CatalogType& type) {
     return type.array || found == kinds.end() ? Kind::other : found->second;
 }
 
-bool holds(const ValueType& member, const CatalogType& column) {
-    if (member.family == Family::text && !member.array) {
-        return true;
-    }
-    const auto is = [&](auto... names) { return member.array == column.array && ((column.name == names) || ...); };
-    switch (member.family) {
-        case Family::boolean:
-            return is("bool");
-        case Family::int16:
-        case Family::int32:
-        case Family::int64:
-        case Family::decimal:
-            return is("int2", "int4", "int8", "oid", "numeric");
-        case Family::float32:
-            return is("float4");
-        case Family::float64:
-            return is("float8");
-        case Family::text:
-            return column.array;
-        case Family::bytes:
-            return is("bytea");
-        case Family::uuid:
-            return is("uuid");
-        case Family::json:
-            return is("json", "jsonb");
-        case Family::date:
-            return is("date");
-        case Family::time:
-            return is("time");
-        case Family::timestamp:
-            return is("timestamptz", "timestamp");
-        case Family::local_timestamp:
-            return is("timestamp");
-        case Family::interval:
-            return is("interval");
-    }
-    return false;
-}
-
 bool is_stored_as_sent(const Column& column) {
     if (column.kind == Kind::floating) {
         return column.catalog.type.name == "float8" &&
@@ -194,6 +155,45 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
 }
 
 }  // namespace
+
+bool holds(const ValueType& member, const CatalogType& column) {
+    if (member.family == Family::text && !member.array) {
+        return true;
+    }
+    const auto is = [&](auto... names) { return member.array == column.array && ((column.name == names) || ...); };
+    switch (member.family) {
+        case Family::boolean:
+            return is("bool");
+        case Family::int16:
+        case Family::int32:
+        case Family::int64:
+        case Family::decimal:
+            return is("int2", "int4", "int8", "oid", "numeric");
+        case Family::float32:
+            return is("float4");
+        case Family::float64:
+            return is("float8");
+        case Family::text:
+            return column.array;
+        case Family::bytes:
+            return is("bytea");
+        case Family::uuid:
+            return is("uuid");
+        case Family::json:
+            return is("json", "jsonb");
+        case Family::date:
+            return is("date");
+        case Family::time:
+            return is("time");
+        case Family::timestamp:
+            return is("timestamptz", "timestamp");
+        case Family::local_timestamp:
+            return is("timestamp");
+        case Family::interval:
+            return is("interval");
+    }
+    return false;
+}
 
 bool can_be_key(const CatalogColumn& column) {
     return has_one_spelling(column) && (column.type.name == "money" || !depends_on_session(column.type));

@@ -1,0 +1,1 @@
+holdfast_add_tests(migration_sql LINK holdfast::holdfast)
