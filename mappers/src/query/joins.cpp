@@ -9,11 +9,18 @@
 namespace holdfast::detail {
 namespace {
 
-Reading reading_by(const Hop& hop) {
-    if (hop.kind == Hop::Kind::reference) {
-        return Reading::path;
+/// `start` is why the SELECT reads its first table.
+Reading reading_by(const Hop& hop, Reading start) {
+    switch (hop.kind) {
+        case Hop::Kind::reference:
+            return Reading::path;
+        case Hop::Kind::referrer:
+            return Reading::referrer;
+        case Hop::Kind::parent:  // inside `any`, it is a row that the query has already let through
+            return start == Reading::referrer ? start : Reading::path;
+        default:
+            return Reading::child;
     }
-    return hop.kind == Hop::Kind::referrer || hop.kind == Hop::Kind::parent ? Reading::referrer : Reading::child;
 }
 
 std::string passage_sql(Statement& statement, const Joins::Row& from, const Hop& hop, const Passage& passage,
@@ -55,9 +62,9 @@ Predicate known_beyond(const QueryBuild& build, const Joins::Row& from, const Ho
 }
 
 /// Equal links count as one.
-std::string distinct_rows(QueryBuild& build, const Joins::Row& row, const Hop& hop) {
+std::string distinct_rows(QueryBuild& build, const Joins::Row& row, Reading why) {
     const Table& table = *row.table;
-    const std::string rows = query_rows(build, table, row.alias, reading_by(hop), row.known);
+    const std::string rows = query_rows(build, table, row.alias, why, row.known);
     return table.may_repeat ? fmt::format("(SELECT DISTINCT {} FROM {}) {}",
                                           column_list(table, all_columns(table), row.alias), rows, row.alias)
                             : rows;
@@ -87,7 +94,7 @@ Joins::Joins(QueryBuild& build, const Table& root, const Predicate& condition) :
 
 Joins::Joins(QueryBuild& build, const Row& from, const Hop& hop, std::string alias, const Predicate& condition,
              Joins* outer)
-    : build_{&build}, outer_{outer} {
+    : build_{&build}, outer_{outer}, start_{reading_by(hop, Reading::root)} {
     const Passage passage = passage_of(*from.table, hop);
     correlation_ = passage_sql(*build.statement, from, hop, passage, alias) + " AND ";
     Row& row = rows_.emplace_back(
@@ -96,7 +103,7 @@ Joins::Joins(QueryBuild& build, const Row& from, const Hop& hop, std::string ali
         row.route = from.route;
         row.route.push_back(hop);
     }
-    row.join = distinct_rows(build, row, hop);
+    row.join = distinct_rows(build, row, start_);
     if (hop.kind == Hop::Kind::referrer) {
         // A child refers to something only while its aggregate is there to be seen.
         require(route_to_root(*row.table));
@@ -124,7 +131,7 @@ Joins::Row& Joins::join(std::span<const Hop> route, bool may_multiply) {
             first().alias + std::to_string(rows_.size()),
             {route.begin(), route.end()},
             known_beyond(*build_, from, hop, passage, {})};
-    row.join = distinct_rows(*build_, row, hop);
+    row.join = distinct_rows(*build_, row, reading_by(hop, start_));
     row.join.append(" ON ").append(passage_sql(*build_->statement, from, hop, passage, row.alias));
     return rows_.emplace_back(std::move(row));
 }

@@ -69,6 +69,7 @@ private:
 
     QueryBuild* build_;
     Joins* outer_ = nullptr;
+    Reading start_ = Reading::root;
     std::deque<Row> rows_;
     std::string correlation_;
     std::size_t levels_ = 0;

@@ -13,6 +13,8 @@ constexpr const char* firms_script = R"sql(
                         PRIMARY KEY (firm, order_id, number));
     CREATE TABLE regions (id int PRIMARY KEY);
     CREATE TABLE payments (order_id int, id int, PRIMARY KEY (order_id, id));
+    ALTER TABLE customers ADD deleted_at timestamptz;
+    ALTER TABLE orders ADD deleted_at timestamptz;
     CREATE VIEW sales AS SELECT firm, quantity FROM lines;
     INSERT INTO products VALUES ('a', 'Anchor'), ('r', 'Rope');
     INSERT INTO regions VALUES (1), (2);
@@ -26,10 +28,15 @@ Model firms_model() {
     Model model;
     model.entity<Region>("regions").key(&Region::id, "id");
     model.entity<Product>("products").key(&Product::code, "code").column(&Product::name, "name");
-    model.entity<Customer>("customers").tenant("firm").key(&Customer::id, "id").column(&Customer::name, "name");
+    model.entity<Customer>("customers")
+        .tenant("firm")
+        .soft_delete("deleted_at")
+        .key(&Customer::id, "id")
+        .column(&Customer::name, "name");
     model.entity<Sale>("sales").tenant("firm").keyless().column(&Sale::quantity, "quantity");
     model.entity<Order>("orders")
         .tenant("firm")
+        .soft_delete("deleted_at")
         .key(&Order::id, "id")
         .column(&Order::customer_id, "customer_id")
         .reference<Customer>(&Order::customer_id)
@@ -85,6 +92,18 @@ TEST_CASE("paths, sums and referrers stay within the tenant") {
     CHECK_NOTHROW(tx.validate());
     server.run("UPDATE customers SET name = 'Eve' WHERE id = 1");
     CHECK_THROWS_AS(tx.commit(), Conflict);
+}
+
+TEST_CASE("a path shows a deleted row, but a deleted aggregate refers to nothing") {
+    TestDatabase server{firms_script};
+    const Database first = Database{server.url(), firms_model()}.for_tenant("1");
+    server.run("UPDATE customers SET deleted_at = now(); UPDATE orders SET deleted_at = now() WHERE id = 1");
+    const auto buyer = field(&Order::customer_id, &Customer::name);
+    CHECK(shown(first, Query<Order>{}, buyer, sum(field(&Line::quantity))) == Shown{"Ada|0"});
+    CHECK(first.count<Product>(referenced_by<Product>(&Order::note) || referenced_by<Product>(&Line::product)) == 0);
+    Query<Order> of_cleo{any(&Order::lines, sql_condition<Line>("$1 = 'Cleo'", buyer))};
+    CHECK(first.count(of_cleo) == 0);
+    CHECK(first.count(of_cleo.with_deleted()) == 1);
 }
 
 TEST_CASE("a shared table does not lead into a tenant's schema with no tenant") {
