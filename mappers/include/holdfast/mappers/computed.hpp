@@ -12,7 +12,7 @@ namespace holdfast {
 namespace detail {
 
 template <class T, class M>
-const Field<T, M>& as_field(const Field<T, M>& field) {
+Field<T, M> as_field(const Field<T, M>& field) {
     return field;
 }
 

@@ -113,7 +113,7 @@ ListRequest list_request(const Query<T>& query, const Fields&... fields) {
 /// What a list is made of: a query, or a condition that stands for one.
 template <class T>
 const Query<T>& as_query(const Query<T>& query) {
-    return query;
+    return query;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's expression
 }
 template <class T>
 Query<T> as_query(const Condition<T>& condition) {
