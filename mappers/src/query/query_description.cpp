@@ -15,7 +15,12 @@ Expression::Expression(Expression&& other) noexcept = default;
 Expression& Expression::operator=(const Expression& other) = default;
 Expression& Expression::operator=(Expression&& other) noexcept = default;
 Expression::~Expression() = default;
-bool Expression::operator==(const Expression& other) const = default;
+
+// Not defaulted, since Clang 14 crashes on that for a type that holds itself.
+bool Expression::operator==(const Expression& other) const {
+    return operation == other.operation && member == other.member && route == other.route && name == other.name &&
+           value == other.value && operands == other.operands;
+}
 
 struct Formula::Node {
     Node(Predicate own_head, std::vector<Formula> own_operands)
