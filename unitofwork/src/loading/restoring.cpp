@@ -14,9 +14,10 @@ Entry& edit_even_if_deleted(Context& context, const Table& table, const std::str
             {.table = table.name}};
     }
     const LoadOptions options;
-    const Fetch fetch{&context.work.entry(table, key), Use::edit, &options, Sight::all};
+    Entry& entry = context.work.entry(table, key);
+    const Fetch fetch{&entry, Use::edit, &options, Sight::all};
     fetch_entries(context, {&fetch, 1});
-    return *fetch.entry;
+    return entry;
 }
 
 }  // namespace
