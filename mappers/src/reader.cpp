@@ -27,7 +27,7 @@ void pour_rows(const detail::Table& table, const Result& rows, const detail::Sin
 void pour_aggregates(const detail::Table& table, const Result& key_rows, const detail::Source& source,
                      const detail::Sink& sink) {
     const std::vector<std::string> keys = detail::read_keys(table, key_rows);
-    const detail::Load load{table, keys};
+    const detail::Load load{table, keys, {}, detail::Sight::all};
     const std::vector<detail::LoadedRows> loaded = load.read(detail::run_read(source, load.statement()));
     const detail::RowsByKey by_key{table, loaded.front().records};
     sink.expect(keys.size());

@@ -203,6 +203,12 @@ void find_checked_references(std::deque<Table>& tables) {
     for (const Table& table : tables) {
         for (const Reference& reference : table.references) {
             if (reference.target->deletion || (reference.target->description->tenant && !is_enforced(reference))) {
+                if (reference.is_ambiguous()) {
+                    throw UsageError{
+                        fmt::format("Cannot check the reference from {} to {}, since other subtypes share its column. "
+                                    "Give it a column of its own.",
+                                    table.name, reference.target->name)};
+                }
                 tables[reference.table->index].checked_references.push_back(reference);
             }
         }

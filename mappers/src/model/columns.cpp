@@ -138,6 +138,10 @@ void check_column(const Table& table, std::size_t index, Mismatches& mismatches)
                            contains(table.link(), index))) {
         mismatch("a derived column is an ordinary one: no key, and not set by Holdfast or the database");
     }
+    if (column.derived &&
+        std::ranges::count(table.description->derivations, index, &Derivation::column) < std::ssize(bindings)) {
+        mismatch("it is derived in some of the subtypes that share it, but not in all");
+    }
     if (contains(table.description->key, index) || contains(table.link(), index)) {
         if (!has_one_spelling(column.catalog)) {
             mismatch("it cannot be a key, since equal values of it can be spelled differently");

@@ -52,6 +52,14 @@ std::size_t Table::require(const MemberPath& member) const {
         {.table = name}};
 }
 
+bool Reference::is_ambiguous() const {
+    const auto alike = std::ranges::count_if(
+        table->references, [&](const Reference& other) { return other.columns == columns && other.target == target; });
+    return std::ranges::any_of(columns, [&](std::size_t column) {
+        return std::ssize(table->columns[column].bindings) > std::max<std::ptrdiff_t>(alike, 1);
+    });
+}
+
 std::vector<const Table*> Table::family() const {
     std::vector<const Table*> tables{this};
     for (const Table* child : children) {

@@ -62,6 +62,9 @@ struct Reference {
     Columns columns;
     const Table* target;
     std::vector<MemberPath> members;
+
+    /// Whether a subtype shares one of the columns and means something else by it.
+    bool is_ambiguous() const;
 };
 
 /// What ordering writes needs to know of a foreign key or a unique key.

@@ -108,16 +108,32 @@ std::vector<Expression> row_key(const Table& root, const Route& grain, const Ten
     return key;
 }
 
-void refuse_double_counting(const Table& table, const Route& grain, const Expression& aggregate) {
+bool lies_beyond(const Route& start, const Expression& expression) {
+    return (expression.operation != Operation::column || leads_through(expression.route, start)) &&
+           std::ranges::all_of(expression.operands, [&](const Expression& one) { return lies_beyond(start, one); });
+}
+
+void refuse_double_counting(const Table& table, const Route& grain, const Expression& aggregate, bool keyed) {
     const Operation function = aggregate.operation;
     const bool repeats_matter =
         function == Operation::sum || function == Operation::avg || function == Operation::count;
-    if (repeats_matter && !aggregate.operands.empty() && !leads_through(level_of(table, aggregate), grain)) {
+    if (!repeats_matter || aggregate.operands.empty()) {
+        return;
+    }
+    const Route level = level_of(table, aggregate);
+    if (!leads_through(level, grain)) {
         refuse_query(table,
                      fmt::format("the list is made from the rows of {}, so a sum, an average or a count of other "
                                  "rows would take them more than once. Use any() or count_distinct(), or make "
                                  "two lists.",
                                  grain.back().table));
+    }
+    const auto shared =
+        std::ranges::find(level.begin() + std::ssize(grain), level.end(), Hop::Kind::reference, &Hop::kind);
+    if (!keyed && shared != level.end() && lies_beyond({level.begin(), shared + 1}, aggregate)) {
+        refuse_query(table, fmt::format("several of its rows can refer to one of {0}, whose children would then be "
+                                        "taken more than once. Query {0} instead, with referenced_by().",
+                                        shared->table));
     }
 }
 
@@ -168,7 +184,7 @@ std::vector<Expression> settle_groups(const Table& table, QueryDescription& list
         refuse_query(table, "any() and referenced_by() test rows, not groups. Move them to the query's condition.");
     }
     for (const Expression* aggregate : aggregates) {
-        refuse_double_counting(table, list.grain, *aggregate);
+        refuse_double_counting(table, list.grain, *aggregate, keyed);
     }
     list.groups = groups;
     return keyed ? key : groups;

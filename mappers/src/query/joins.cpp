@@ -54,10 +54,16 @@ void carry_over(const Table& from, const Predicate& known, const Passage& passag
 Predicate known_beyond(const QueryBuild& build, const Joins::Row& from, const Hop& hop, const Passage& passage,
                        const Predicate& condition) {
     Predicate known;
-    if (build.joined != nullptr && hop.key.empty()) {
-        known.operands.push_back(condition);
-        carry_over(*from.table, from.known, passage, known);
+    if (build.joined == nullptr) {
+        return known;
     }
+    Predicate given;
+    for (std::size_t part = 0; part < hop.key.size(); ++part) {
+        given.operands.push_back(
+            {.test = Test::equal, .name = from.table->columns[passage.own.at(part)].name, .values = {hop.key[part]}});
+    }
+    known.operands.push_back(condition);
+    carry_over(*from.table, hop.key.empty() ? from.known : given, passage, known);
     return known;
 }
 

@@ -152,6 +152,12 @@ const Reference* reference_called(const std::vector<const Reference*>& candidate
             best = reference;
         }
     }
+    if (best != nullptr && best->is_ambiguous()) {
+        refuse_query(
+            *best->table,
+            fmt::format("other subtypes share the column of its reference to {}. Give that a column of its own.",
+                        best->target->name));
+    }
     return best;
 }
 

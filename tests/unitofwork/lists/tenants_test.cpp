@@ -82,6 +82,7 @@ TEST_CASE("paths, sums and referrers stay within the tenant") {
 
     const Ask ask = [&](BusinessTransaction& tx) {
         shown(tx, by_buyer, id, buyer, units);
+        shown(tx, Query<Order>{by_buyer}.after({.id = 2, .customer_id = 2}), id);
         shown(tx, referenced_by<Product>(&Line::product), code);
     };
     CHECK(closed_tables(first, server, ask) == "products");

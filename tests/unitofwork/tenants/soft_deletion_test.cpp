@@ -48,7 +48,9 @@ TEST_CASE_FIXTURE(Marks, "a query can ask for deleted rows, and still gets only 
     commit_in(one, [](BusinessTransaction& tx) { tx.add(Job{.id = 1}); });
     CHECK(one.count(Query<Job>{}.with_deleted()) == 2);
     CHECK(one.sum<Job>(&Task::hours, Query<Job>{}.only_deleted()) == 10);
-    one.stream(Query<Job>{}.only_deleted(), [](Job& job) { CHECK(job.tasks.at(0).hours == 10); });
+    int hours = 0;
+    one.stream(Query<Job>{}.only_deleted(), [&](Job& job) { hours += job.tasks.at(0).hours; });
+    CHECK(hours == 10);
     CHECK_THROWS_AS(one.count(Query<Rate>{}.only_deleted()), UsageError);
     const Deed look = [](BusinessTransaction& tx) {
         CHECK(tx.find<Job>(42) == nullptr);
