@@ -176,7 +176,8 @@ private:
     void change_type(const TableDescription& mapping, std::size_t index, const CatalogColumn& stored) {
         const ColumnDescription& description = mapping.columns[index];
         const PlannedColumn column = plan_.column(mapping, index);
-        const std::string change = fmt::format("ALTER {} TYPE {}", quote_identifier(stored.name), column.sql_type);
+        const std::string wanted = sql_type_name(column.type);
+        const std::string change = fmt::format("ALTER {} TYPE {}", quote_identifier(stored.name), wanted);
         if (is_widened(plan_, mapping, index, stored_)) {
             widenings_.push_back(change);
             // A serial's sequence does not follow its column, as an identity's does.
@@ -198,7 +199,7 @@ private:
                 "ALTER TABLE {} {} USING {}::{}",
                 subject(stored.name), stored.declared_type,
                 is_held ? "is too narrow for some of its values" : "cannot hold that", quoted_, change,
-                quote_identifier(stored.name), column.sql_type));
+                quote_identifier(stored.name), wanted));
         }
     }
 

@@ -82,6 +82,10 @@ bool is_whole_number(const ValueType& type) {
     return !type.array && type.family >= Family::int16 && type.family <= Family::int64;
 }
 
+std::string sql_type_name(const ValueType& type) {
+    return fmt::format("{}{}", sql_type(type.family).name, type.array ? "[]" : "");
+}
+
 bool is_moment(const ValueType& type) {
     return type.family == Family::timestamp || type.family == Family::local_timestamp;
 }
@@ -152,7 +156,7 @@ PlannedColumn TablePlan::typed_column(const TableDescription& table, std::size_t
     if (const auto fixed = fixed_.find(&table.columns[index]); fixed != fixed_.end()) {
         column.sql_type = fixed->second;
     } else if (column.sql_type.empty()) {
-        column.sql_type = fmt::format("{}{}", sql_type(column.type.family).name, column.type.array ? "[]" : "");
+        column.sql_type = sql_type_name(column.type);
     }
     return column;
 }

@@ -63,6 +63,7 @@ private:
 /// As in CREATE TABLE.
 std::string column_text(const std::string& name, const PlannedColumn& column);
 
+std::string sql_type_name(const ValueType& type);
 bool is_whole_number(const ValueType& type);
 bool is_moment(const ValueType& type);
 

@@ -165,8 +165,7 @@ private:
         bool has_primary = std::ranges::any_of(stored.uniques, &CatalogUnique::primary);
         for (const Columns& key : keys) {
             const Names names = names_at(table, key);
-            const bool serves_tenant = table.collection || !table.tenant || is_indexed(table, {*table.tenant});
-            if (stored.is_unique(names) && serves_tenant) {
+            if (stored.is_unique(names)) {
                 continue;
             }
             const bool is_primary = !has_primary && std::ranges::none_of(names, [&](const std::string& name) {
@@ -178,6 +177,9 @@ private:
                     fmt::format("ALTER TABLE {} ADD PRIMARY KEY USING INDEX {};\n", quote_table(table.name), index);
                 has_primary = true;
             }
+        }
+        if (table.tenant && !table.collection && !is_indexed(table, {*table.tenant})) {  // every query names it
+            build_index(table, table.key, true, "key");
         }
     }
 

@@ -177,6 +177,8 @@ DROP TABLE boats;" varchar(9) NOT NULL, crew bigint NOT NULL, state text NOT NUL
 
     server.run("ALTER TABLE boats ALTER crew TYPE text");
     CHECK_CONTAINS(unwrapped_sql(), "-- Decide: boats.crew is text, and its member cannot hold that.");
+    server.run("ALTER TABLE sails ALTER id TYPE bigint");
+    CHECK_CONTAINS(unwrapped_sql(), R"(ALTER TABLE "sails" ALTER "id" TYPE integer)");
 }
 
 TEST_CASE_FIXTURE(Harbour, "a widening says that it rewrites, and takes links and sequences along") {

@@ -62,20 +62,19 @@ public:
         place,
         bolts,
         fans,
-        tenant,
         removal,
         count
     };
 
-    explicit Design(std::mt19937& random) {
+    Design(std::mt19937& random, bool tenant) : tenant_{tenant} {
         for (auto& choice : choices_) {
             choice = random() % 60;
         }
     }
 
     /// A design that has about half of the choices in common with this one.
-    Design changed(std::mt19937& random) const {
-        Design other{random};
+    Design changed(std::mt19937& random, bool tenant) const {
+        Design other{random, tenant};
         for (std::size_t index = 0; index < count; ++index) {
             other.choices_[index] = random() % 2 == 0 ? choices_[index] : other.choices_[index];
         }
@@ -84,7 +83,7 @@ public:
         return other;
     }
 
-    bool has_tenant() const { return of(tenant, 3) == 0; }
+    bool has_tenant() const { return tenant_; }
 
     Model model() const {
         Model model;
@@ -153,6 +152,7 @@ private:
     }
 
     std::array<std::size_t, count> choices_{};
+    bool tenant_;
 };
 
 Database started(const TestDatabase& server, const Design& design) {
@@ -191,8 +191,9 @@ TEST_CASE("for random pairs of models, the SQL makes the second one start, and k
     for (unsigned seed = 1; seed <= 18; ++seed) {
         CAPTURE(seed);
         std::mt19937 random{seed};
-        const Design first{random};
-        const Design second = first.changed(random);
+        // In turn, a tenant comes, stays, goes and stays away.
+        const Design first{random, seed % 4 >= 2};
+        const Design second = first.changed(random, seed % 4 == 1 || seed % 4 == 2);
         server.run("SET client_min_messages = error; DROP SCHEMA public CASCADE; CREATE SCHEMA public");
         server.run(migration_sql(pool, first.model()));
         REQUIRE(migration_sql(pool, first.model()) == "");
@@ -203,7 +204,7 @@ TEST_CASE("for random pairs of models, the SQL makes the second one start, and k
         const std::string sql = migration_sql(pool, second.model());
         CAPTURE(sql);
         const Migrator runner = runner_of(server, sql);
-        for (const std::string& statement : seed % 6 == 0 ? flagged_in(runner.check()) : std::vector<std::string>{}) {
+        for (const std::string& statement : seed % 5 == 0 ? flagged_in(runner.check()) : std::vector<std::string>{}) {
             CHECK_CONTAINS(statement, " TYPE ");
         }
         runner.up();
@@ -211,6 +212,7 @@ TEST_CASE("for random pairs of models, the SQL makes the second one start, and k
         CHECK(server.rows("SELECT row FROM before b WHERE NOT EXISTS (SELECT FROM (" + rows +
                           ") a WHERE a.row @> b.row)") == std::vector<std::string>{});
 
+        CHECK((contains(sql, "added empty") || first.has_tenant() || !second.has_tenant()));
         if (contains(sql, "added empty")) {
             // One statement, so that the foreign keys see all the tenants at once.
             server.run(server.value(R"(
