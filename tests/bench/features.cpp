@@ -40,6 +40,7 @@ std::vector<Variant> variants() {
              },
          .migration = tenant_migration,
          .tenant = "1"},
+        {.name = "history", .mapping = [](Mapping<Customer>&, Mapping<Order>& orders) { orders.history(); }},
     };
 }
 

@@ -36,6 +36,7 @@ constexpr std::array all_parts{
     Part{"scoped_queries", check_scoped_queries},
     Part{"tpcc_loopback", tpcc_on_loopback},
     Part{"tpcc_1ms", tpcc_over_slow_link},
+    Part{"outbox", relay_messages},
     Part{"compile_gcc", compile_with_gcc},
     Part{"compile_clang", compile_with_clang},
 };

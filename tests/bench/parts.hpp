@@ -26,6 +26,7 @@ Figures lock_among_many(const Stage& stage);
 Figures sell_hot_product(const Stage& stage);
 Figures hand_off_lock(const Stage& stage);
 Figures serve_clerks(const Stage& stage);
+Figures relay_messages(const Stage& stage);
 
 Figures check_scoped_queries(const Stage& stage);
 

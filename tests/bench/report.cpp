@@ -27,6 +27,8 @@ constexpr std::array targets{
     Target{"edit_1ms", "speedup_over_libpqxx", Target::Bound::at_least, 4},
     Target{"edit_1ms", "round_trips", Target::Bound::at_most, 2},
     Target{"edit_features", "tenant_ratio", Target::Bound::at_most, 1.1},
+    Target{"edit_features", "history_ratio", Target::Bound::at_most, 1.25},
+    Target{"outbox", "ratio_to_commits", Target::Bound::at_least, 20},
     Target{"read_100k", "ratio_to_libpqxx", Target::Bound::at_most, 0.8},
     Target{"list_page", "ratio_to_libpqxx", Target::Bound::at_most, 1.1},
     Target{"stream_1m", "peak_mb", Target::Bound::at_most, 50},
