@@ -196,6 +196,11 @@ TEST_CASE_FIXTURE(Depot, "a write that could not be recorded is refused") {
     CHECK_THROWS_AS(forgetful.history<Article>(1), UsageError);
     CHECK_THROWS_AS(map_articles(model).no_history(&Article::id), UsageError);
 
+    auto deleting = db.begin("martin");
+    deleting.adjust(&Article::stock, 1, 1);
+    deleting.execute_at_commit({"DELETE FROM articles"});
+    CHECK_CONTAINS(thrown<UsageError>([&] { deleting.commit(); }).what(), "Cannot record the history");
+
     server.run(
         "CREATE FUNCTION shift() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id := NEW.id + 1; RETURN NEW; END';"
         "CREATE TRIGGER shift BEFORE INSERT ON articles FOR EACH ROW EXECUTE FUNCTION shift()");

@@ -73,7 +73,7 @@ bool may_slip_away(const Table& root) {
 
 [[noreturn]] void throw_unrecordable(const Table& root) {
     throw UsageError{fmt::format("Cannot record the history of {}: a row is not there to be read after its write. A "
-                                 "trigger may have changed its key, or a policy hides it.",
+                                 "trigger or a statement may have changed its key or deleted it, or a policy hides it.",
                                  root.name),
                      {.table = root.name}};
 }
@@ -89,7 +89,7 @@ void add_revision_steps(Steps& steps, const std::map<std::size_t, NewRevisions>&
             setback.rethrow_unless_refusal();
             throw_unrecordable(*root);
         };
-        if (may_slip_away(*revisions.root)) {
+        if (may_slip_away(*revisions.root) || !work.statements.empty()) {
             for (Statement& check : expect_rows(*revisions.root, revisions.remaining, {}, RowLock::none)) {
                 steps.push_back({std::move(check), explain});
             }

@@ -49,6 +49,7 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET enable_seqscan = of
 SET jit = off AS $$
 DECLARE
     busy bigint[];
+    any_held boolean;
     retried bigint[];
     retried_lanes bigint[];
     fresh bigint[];
@@ -58,6 +59,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock(x'48464f42'::integer, -1);
     DELETE FROM holdfast.outbox_claims WHERE expires_at <= clock_timestamp() OR id = claim;
     busy := ARRAY(SELECT unnest(lanes) FROM holdfast.outbox_claims);
+    any_held := (SELECT lane FROM holdfast.outbox WHERE held ORDER BY lane, position LIMIT 1) IS NOT NULL;
 
     -- A message that has failed is tried alone. Half of the batch is left for fresh ones.
     SELECT coalesce(array_agg(position), '{}'), array_agg(DISTINCT lane) INTO retried, retried_lanes FROM (
@@ -71,7 +73,7 @@ BEGIN
     -- The inner limit bounds the search past lanes that other relays have.
     SELECT array_agg(position) FILTER (WHERE head IS NULL), array_agg(DISTINCT lane) FILTER (WHERE head IS NULL),
            array_agg(position) FILTER (WHERE head IS NOT NULL) INTO fresh, fresh_lanes, behind FROM (
-        SELECT position, lane, (SELECT head FROM holdfast.held_messages(oldest.lane, 1) head) FROM (
+        SELECT position, lane, CASE WHEN any_held THEN (SELECT h FROM holdfast.held_messages(oldest.lane, 1) h) END AS head FROM (
             SELECT position, lane FROM holdfast.outbox WHERE NOT held AND (only_tenant IS NULL OR tenant = only_tenant)
             ORDER BY position LIMIT 50000) oldest
         WHERE lane NOT IN (SELECT unnest(busy)) LIMIT most - cardinality(retried)) met;
