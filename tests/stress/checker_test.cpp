@@ -253,13 +253,48 @@ TEST_CASE("a merge takes what one side changed, and the chosen side of a clash; 
     }
 }
 
+TEST_CASE_FIXTURE(Story, "the recorded changes must lead from the first rows to the final ones") {
+    commits({}, {put(1, 11)});
+    history.recorded_tables = {"t"};
+    CHECK(findings() == "wrong history");
+    history.recorded = {{"1", {"t", 1}, "0,10", "0,11"}};
+    CHECK(findings() == "");
+    history.recorded[0].before = "0,9";
+    CHECK(findings() == "wrong history");
+    history.recorded = {{"2", {"t", 1}, "0,10", "0,11"}};
+    CHECK(findings() == "wrong history");
+}
+
+TEST_CASE_FIXTURE(Story, "each commit's message must arrive, in order, and no other") {
+    commits({}, {put(1, 11)}).message = 1;
+    commits({}, {put(1, 12)}).message = 1;
+    history.deliveries = {{5, 1, 1, "1"}};
+    CHECK(findings() == "wrong messages");
+    history.deliveries = {{6, 1, 1, "2"}, {5, 1, 1, "1"}, {7, 1, 1, "1"}};
+    CHECK(findings() == "");
+    history.deliveries[0].at = 4;
+    CHECK(findings() == "wrong messages");
+    history.deliveries = {{5, 1, 1, "1"}, {6, 1, 1, "2"}, {7, 1, 1, "3"}};
+    CHECK(findings() == "wrong messages");
+}
+
+TEST_CASE_FIXTURE(Story, "a commit must leave what was reserved throughout it") {
+    commits({}, {adjust(1, -7)});
+    Hold& reservation = tries({}, {}, Verdict::refused).holds.emplace_back(Hold{{"t", 1}, 50, 150, false, 3});
+    CHECK(findings() == "");
+    reservation.reserved = 4;
+    CHECK(findings() == "oversold");
+    reservation.until = 105;
+    CHECK(findings() == "");
+}
+
 TEST_CASE_FIXTURE(Story, "a log gives back its attempts, less a line that a kill cut short") {
     Attempt& attempt = commits({saw(1, "0,10")}, {{Effect::Kind::put, {"t", 1}, {2, -3, {{4, 5}}}}});
     attempt.holds = {{{"t", 1}, 6, 7}};
     std::istringstream log{intent_line(attempt) + verdict_line(attempt) + intent_line(attempt) + "V 1"};
     const std::vector<Attempt> read = read_log(log);
     REQUIRE(read.size() == 2);
-    CHECK(intent_line(read[0]) == "I 1 1 1 1 100 1 0 t 1 0,10 1 0 t 1 2 -3 1 4 5 0 0 0 0 0 1 t 1 6 7 0 0 0 \n");
+    CHECK(intent_line(read[0]) == "I 1 1 1 1 100 1 0 t 1 0,10 1 0 t 1 2 -3 1 4 5 0 0 0 0 0 1 t 1 6 7 0 0 0 0 0 \n");
     CHECK(read[0].answered == 110);
     CHECK(read[0].verdict == Verdict::confirmed);
     CHECK(read[1].verdict == Verdict::unknown);

@@ -1,6 +1,7 @@
 #include "checker.hpp"
 
 #include "model.hpp"
+#include "records.hpp"
 
 #include <algorithm>
 #include <array>
@@ -41,8 +42,12 @@ public:
     std::vector<Finding> findings() && {
         match_journal();
         find_losses();
+        find_reservations();
         replay();
         check_locks();
+        for (const std::vector<Finding>& more : {check_recorded(history_), check_deliveries(history_, commits_)}) {
+            findings_.insert(findings_.end(), more.begin(), more.end());
+        }
         return std::move(findings_);
     }
 
@@ -160,6 +165,9 @@ private:
             }
             if (effect.kind == Effect::Kind::adjust && state[effect.id].amount < 0) {
                 report(Finding::Kind::broken_bound, attempt.id + " left " + label_of(effect.id) + " below zero");
+            } else if (effect.kind == Effect::Kind::adjust && effect.row.amount < 0 &&
+                       state[effect.id].amount < reserved_throughout(attempt, effect.id)) {
+                report(Finding::Kind::oversold, attempt.id + " took what was reserved of " + label_of(effect.id));
             }
         }
     }
@@ -187,15 +195,47 @@ private:
         const Hold* hold;  ///< Null for a write.
     };
 
+    Time end_of_holds(const Attempt& attempt) {
+        Time ended = attempt.sent;
+        for (const Attempt* rival : by_work_[attempt.work]) {
+            ended = rival->doom == Doom::newer_draft ? ended : std::min(ended, rival->sent);
+        }
+        return ended;
+    }
+
+    void find_reservations() {
+        for (const Attempt& attempt : history_.attempts) {
+            for (const Hold& hold : attempt.holds) {
+                if (hold.reserved != 0) {
+                    const Time until = std::min(hold.until, end_of_holds(attempt));
+                    reservations_[hold.id].emplace(until, Claim{&attempt, hold.from, until, &hold});
+                    longest_reservation_ = std::max(longest_reservation_, until - hold.from);
+                }
+            }
+        }
+    }
+
+    /// What other work was sure to have reserved from the sending of this commit to its confirmation.
+    int reserved_throughout(const Attempt& commit, const RowId& id) {
+        const std::multimap<Time, Claim>& by_end = reservations_[id];
+        std::set<std::string> counted{commit.work};
+        int sum = 0;
+        for (auto one = by_end.upper_bound(commit.answered);
+             commit.verdict == Verdict::confirmed && one != by_end.end() &&
+             one->first - longest_reservation_ < commit.sent;
+             ++one) {
+            const Claim& claim = one->second;
+            sum += claim.from < commit.sent && counted.insert(claim.attempt->work).second ? claim.hold->reserved : 0;
+        }
+        return sum;
+    }
+
     std::map<RowId, std::vector<Claim>> claims() {
         std::map<RowId, std::vector<Claim>> claims;
         for (const Attempt& attempt : history_.attempts) {
-            Time ended = attempt.sent;
-            for (const Attempt* rival : by_work_[attempt.work]) {
-                ended = rival->doom == Doom::newer_draft ? ended : std::min(ended, rival->sent);
-            }
+            const Time ended = end_of_holds(attempt);
             for (const Hold& hold : attempt.holds) {
-                if (hold.from < std::min(hold.until, ended)) {
+                if (hold.reserved == 0 && hold.from < std::min(hold.until, ended)) {
                     claims[hold.id].push_back({&attempt, hold.from, std::min(hold.until, ended), &hold});
                 }
             }
@@ -239,16 +279,19 @@ private:
     std::map<std::string, std::vector<const Attempt*>> by_work_;
     std::vector<const Attempt*> commits_;
     std::set<std::string> stored_work_;
-    std::set<const Effect*> idle_;  ///< Merges that left nothing to write.
+    std::set<const Effect*> idle_;                              ///< Merges that left nothing to write.
+    std::map<RowId, std::multimap<Time, Claim>> reservations_;  ///< By their ends.
+    Time longest_reservation_ = 0;
     std::vector<Finding> findings_;
 };
 
 }  // namespace
 
 std::string name_of(Finding::Kind kind) {
-    constexpr std::array names{"lost",          "duplicated",        "refused but stored", "lost update", "stale read",
-                               "phantom",       "inconsistent read", "broken bound",       "broken lock", "wrong state",
-                               "wrong version", "lapsed lease",      "stale draft"};
+    constexpr std::array names{"lost",        "duplicated",    "refused but stored", "lost update",
+                               "stale read",  "phantom",       "inconsistent read",  "broken bound",
+                               "broken lock", "wrong state",   "wrong version",      "lapsed lease",
+                               "stale draft", "wrong history", "wrong messages",     "oversold"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

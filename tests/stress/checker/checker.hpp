@@ -22,6 +22,9 @@ struct Finding {
         wrong_version,       ///< A final version has not moved once for each change.
         lapsed_lease,        ///< A commit went through after one of its leases had ended.
         stale_draft,         ///< A commit went through from a revision of a draft that had been replaced.
+        wrong_history,       ///< The recorded changes do not lead from the first rows to the final ones.
+        wrong_messages,      ///< A key's messages are not those of its commits, in their order.
+        oversold,            ///< A commit took what another had reserved.
     };
 
     Kind kind = Kind::lost;

@@ -13,7 +13,7 @@ void visit_fields(Line& line, Record& record) {
     using Plain = std::remove_const_t<Record>;
     if constexpr (std::is_same_v<Plain, Attempt>) {
         line(record.id, record.work, record.branch, record.journaled, record.sent, record.observations, record.effects,
-             record.holds, record.began, record.doom);
+             record.holds, record.began, record.doom, record.message);
     } else if constexpr (std::is_same_v<Plain, Observation>) {
         line(record.question, record.table, record.argument, record.answer);
     } else if constexpr (std::is_same_v<Plain, Effect>) {
@@ -22,7 +22,7 @@ void visit_fields(Line& line, Record& record) {
     } else if constexpr (std::is_same_v<Plain, RowId>) {
         line(record.table, record.key);
     } else if constexpr (std::is_same_v<Plain, Hold>) {
-        line(record.id.table, record.id.key, record.from, record.until, record.shared);
+        line(record.id.table, record.id.key, record.from, record.until, record.shared, record.reserved);
     } else {
         line(record.first, record.second);
     }

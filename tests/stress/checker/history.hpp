@@ -76,6 +76,7 @@ struct Hold {
     Time from = 0;
     Time until = 0;
     bool shared = false;
+    int reserved = 0;  ///< If it is not 0, this is no lock but a reservation of so much of a counter.
 };
 
 /// Why a client knew that its commit had to be refused.
@@ -99,6 +100,23 @@ struct Attempt {
     Verdict verdict = Verdict::unknown;
     Time began = 0;  ///< Before it took any lock.
     Doom doom = Doom::none;
+    int message = 0;  ///< The key under which it publishes the name of its work; 0 if it does not.
+};
+
+/// What the database's own history says that one commit did to a row. The states are as `describe` gives them.
+struct RecordedChange {
+    std::string attempt{};
+    RowId id{};
+    std::string before{};
+    std::string after{};
+};
+
+/// A message that a relay's handler took.
+struct Delivery {
+    Time at = 0;
+    int branch = 0;
+    int key = 0;
+    std::string work{};
 };
 
 /// All that is known about one branch.
@@ -107,6 +125,9 @@ struct History {
     std::vector<Attempt> attempts{};
     std::vector<std::string> journal{};  ///< The attempts that the database has, in the order of their commits.
     State final{};
+    std::vector<std::string> recorded_tables{};  ///< Those that have history.
+    std::vector<RecordedChange> recorded{};      ///< In the order of their numbers.
+    std::vector<Delivery> deliveries{};
 };
 
 /// The line that a client logs before it sends a commit, and the one that it logs after the answer.

@@ -2,6 +2,7 @@
 
 #include "clock.hpp"
 #include "mailbox.hpp"
+#include "relaying.hpp"
 #include "request.hpp"
 #include "tables.hpp"
 
@@ -59,6 +60,7 @@ public:
                 return;
             }
             if (record_.journaled) {
+                tx->note(record_.id);
                 for (holdfast::Statement& statement : last_statements()) {
                     tx->execute_at_commit(std::move(statement));
                 }
@@ -75,8 +77,9 @@ public:
 private:
     std::vector<holdfast::Statement> last_statements() {
         // Others get time to overtake between its checks and its COMMIT, if any lock is missing.
-        return dice_.one_in(6) ? std::vector{holdfast::Statement{"SELECT pg_sleep(0.01)"}, journal_entry(record_)}
-                               : std::vector{journal_entry(record_)};
+        return dice_.one_in(record_.message != 0 ? 2 : 6)
+                   ? std::vector{holdfast::Statement{"SELECT pg_sleep(0.01)"}, journal_entry(record_)}
+                   : std::vector{journal_entry(record_)};
     }
 
     /// As a script would, with no business transaction.
@@ -112,13 +115,18 @@ private:
         const bool keyed = choice >= 4 && choice <= 6;
         const bool drafted = choice >= 16;
         record_.journaled = !read_only;
+        record_.message = !read_only && dice_.one_in(2) ? (dice_.one_in(5) ? 2 : 1) : 0;
         if (keyed && dice_.one_in(2)) {
             mailbox_.post({.record = record_});
         }
         tx = db_.begin(clerk_name, {.idempotency_key = keyed ? record_.work : ""});
+        publish_for(*tx, record_);
         serve(*tx, read_only ? dice_.between(2, 4) : dice_.between(0, 2), read_only ? 0 : dice_.between(1, 2));
         if (!drafted) {
             return true;
+        }
+        if (dice_.one_in(2)) {
+            reserve_the_rest(request_for(*tx));
         }
         const std::string draft = tx->suspend();
         tx.reset();
@@ -131,8 +139,12 @@ private:
             if (dice_.one_in(2)) {
                 stale_tab = db_.resume(draft, clerk_name);
             }
-            resume(tx, draft);
-            tx->suspend();
+            if (dice_.one_in(3)) {
+                db_.drafts().hand_over(draft, "boss", clerk_name, db_.drafts().hand_over(draft, clerk_name, "boss"));
+            } else {
+                resume(tx, draft);
+                tx->suspend();
+            }
         }
         mailbox_.post({draft, record_});
         if (stale_tab) {
@@ -147,6 +159,7 @@ private:
     void take_up(std::optional<holdfast::BusinessTransaction>& tx, const Ticket& ticket) {
         if (ticket.draft.empty()) {
             tx = db_.begin(clerk_name, {.idempotency_key = record_.work});
+            publish_for(*tx, record_);
             serve(*tx, 0, 1);
         } else {
             resume(tx, ticket.draft);
@@ -184,6 +197,7 @@ private:
             if (!merge_at_random(request_for(tx))) {
                 throw;
             }
+            publish_for(tx, record_);
             commit(tx);
         }
     }
@@ -274,7 +288,8 @@ void run_client(const ClientOptions& options) {
     while (!db && running()) {
         try {
             db.emplace(options.url, stress_model(),
-                       holdfast::DatabaseOptions{.pool = {.timeouts = {.stalled = std::chrono::seconds{1}}}, .locks = {.lease = lease, .detect_deadlocks = true}});
+                       holdfast::DatabaseOptions{.pool = {.timeouts = {.stalled = std::chrono::seconds{1}}},
+                                                 .locks = {.lease = lease, .detect_deadlocks = true}});
         } catch (const holdfast::Error& error) {
             if (!is_outage(error) || !options.faults) {
                 throw;
@@ -288,7 +303,17 @@ void run_client(const ClientOptions& options) {
             clerk.work_once();
         }
     };
+    const auto relay = [&] {
+        for (LoggingRelay own{options.folder, options.number}; running();) {
+            try {
+                own.work_once(*db);
+            } catch (const holdfast::Error& error) {
+                is_outage(error) && options.faults ? sit_out_outage() : fmt::print(stderr, "relay: {}\n", error.what());
+            }
+        }
+    };
     if (db) {
+        const std::jthread relaying{relay};
         const std::jthread first{work, 1};
         const std::jthread second{work, 2};
     }

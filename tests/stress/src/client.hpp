@@ -14,7 +14,8 @@ struct ClientOptions {
     int seconds = 0;       ///< It ends after this time even if nobody stops it.
 };
 
-/// Runs random business transactions on two threads. Prints each error that should not have happened.
+/// Runs random business transactions on two threads, and a relay on a third. Prints each error that should not have
+/// happened.
 void run_client(const ClientOptions& options);
 
 }  // namespace stress

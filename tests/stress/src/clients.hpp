@@ -32,6 +32,9 @@ public:
     /// What they printed, and the deaths that nobody caused. Complete after `stop`.
     const std::vector<std::string>& errors() const noexcept { return errors_; }
 
+    /// Where their logs are.
+    std::string folder() const { return folder_.path(); }
+
 private:
     void start(std::optional<holdfast::testing::ChildProcess>& process);
     void collect(holdfast::testing::ChildProcess& process, int expected_exit);

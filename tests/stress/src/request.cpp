@@ -65,6 +65,15 @@ public:
         }
     }
 
+    void reserve() {
+        const RowId id{"stock", some_key(1)};
+        if (const auto rest = static_cast<int>(db.available(&Product::stock, id.key)); rest > 0 && !has_written(id)) {
+            tx.reserve(&Product::stock, id.key, rest);
+            holds(id, false, rest);
+            record.effects.push_back({Effect::Kind::adjust, id, {.amount = -rest}});
+        }
+    }
+
 private:
     template <class Step>
     void with_some_table(const Step& step) {
@@ -122,10 +131,10 @@ private:
     }
 
     /// No lease can have begun before the work did.
-    void holds(const RowId& id, bool shared = false) {
+    void holds(const RowId& id, bool shared = false, int reserved = 0) {
         if (!control) {
             record.holds.push_back(
-                {id, now(), record.began + std::chrono::microseconds{lease}.count() * 9 / 10, shared});
+                {id, now(), record.began + std::chrono::microseconds{lease}.count() * 9 / 10, shared, reserved});
         }
     }
 
@@ -296,9 +305,9 @@ private:
     }
 
     void adjust_stock() {
-        const RowId id{"stock", some_key(products_per_branch)};
+        const RowId id{"stock", some_key(dice.one_in(4) ? products_per_branch : 1)};
         if (!has_written(id)) {
-            const int difference = dice.one_in(3) ? dice.between(1, 4) : -dice.between(1, 2);
+            const int difference = dice.one_in(2) ? dice.between(1, 4) : -dice.between(1, 2);
             tx.adjust(&Product::stock, id.key, difference, {.at_least = 0});
             record.effects.push_back({Effect::Kind::adjust, id, {.amount = difference}});
         }
@@ -313,6 +322,10 @@ void read_at_random(const Request& request) {
 
 void write_at_random(const Request& request) {
     Steps{request}.write();
+}
+
+void reserve_the_rest(const Request& request) {
+    Steps{request}.reserve();
 }
 
 bool is_mergeable(const Attempt& record) {

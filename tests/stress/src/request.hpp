@@ -31,6 +31,10 @@ struct Request {
 void read_at_random(const Request& request);
 void write_at_random(const Request& request);
 
+/// Reserves all that is available of a product, so that any commit which ignores reservations is caught. It is for a
+/// piece of work's first try alone, since two tries at one draft would change each other's reservations.
+void reserve_the_rest(const Request& request);
+
 /// Whether the checker could follow a rebase of this work.
 bool is_mergeable(const Attempt& record);
 

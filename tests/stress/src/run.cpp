@@ -1,6 +1,7 @@
 #include "run.hpp"
 
 #include "parked_draft.hpp"
+#include "relaying.hpp"
 #include "tables.hpp"
 
 #include <holdfast/testing/plain_connection.hpp>
@@ -14,7 +15,8 @@ std::vector<History> make_tables(const std::string& url) {
     holdfast::testing::PlainConnection{url}.run(schema_script());
     std::vector<History> histories;
     for (int branch = 1; branch <= branches; ++branch) {
-        histories.push_back({.initial = stored_rows(url, branch)});
+        histories.push_back(
+            {.initial = stored_rows(url, branch), .recorded_tables = {recorded_tables.begin(), recorded_tables.end()}});
     }
     return histories;
 }
@@ -57,10 +59,21 @@ Report Run::finish() {
         report_.unanswered += attempt.verdict == Verdict::unknown ? 1 : 0;
         histories_.at(static_cast<std::size_t>(attempt.branch - 1)).attempts.push_back(std::move(attempt));
     }
+    // What is not delivered by the deadline shows as missing.
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{30};
+    holdfast::testing::PlainConnection witness{url_};
+    for (LoggingRelay last{clients_.folder(), 0};
+         std::chrono::steady_clock::now() < deadline && !witness.rows("SELECT FROM holdfast.outbox LIMIT 1").empty();) {
+        last.work_once(db_);
+    }
+    for (Delivery& delivery : logged_deliveries(clients_.folder())) {
+        histories_.at(static_cast<std::size_t>(delivery.branch - 1)).deliveries.push_back(std::move(delivery));
+    }
     int branch = 0;
     for (History& history : histories_) {
         history.journal = stored_journal(url_, ++branch);
         history.final = stored_rows(url_, branch);
+        history.recorded = stored_revisions(url_, branch);
         for (Finding& finding : check(history)) {
             report_.findings.push_back(std::move(finding));
         }

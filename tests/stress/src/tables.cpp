@@ -35,9 +35,9 @@ holdfast::Model stress_model() {
         .version("version")
         .derived(&Versioned::grade, "grade", [](const Versioned& item) { return holdfast::Decimal{item.kind}; })
         .scope(&Versioned::grade);
-    map_items<Table::unversioned>(model);
+    map_items<Table::unversioned>(model).history();
     map_items<Table::locked>(model).version("version").locking(holdfast::Locking::read_write);
-    map_items<Table::sequenced>(model).version("version").scope(&Item<Table::sequenced>::branch);
+    map_items<Table::sequenced>(model).version("version").scope(&Item<Table::sequenced>::branch).history();
     map_items<Table::owned>(model)
         .version("version")
         .column(&Item<Table::owned>::owner, "owner")
@@ -48,8 +48,9 @@ holdfast::Model stress_model() {
         .key(&Product::id, "id")
         .column(&Product::branch, "branch")
         .column(&Product::amount, "amount")
-        .counter(&Product::stock, "stock")
-        .version("version");
+        .reservable(&Product::stock, "stock")
+        .version("version")
+        .history();
     model.entity<Entry>("entries")
         .key(&Entry::id, "id")
         .column(&Entry::branch, "branch")
@@ -123,6 +124,29 @@ State stored_rows(const std::string& url, int branch) {
         }
     }
     return state;
+}
+
+std::vector<RecordedChange> stored_revisions(const std::string& url, int branch) {
+    // A product's counter is a row of its own, whose value before may have to be told from its adjustment.
+    constexpr const char* query = R"(
+        SELECT concat_ws(' ', note, name, key, max(state) FILTER (WHERE side = 1), max(state) FILTER (WHERE side = 2))
+        FROM holdfast.history,
+            unnest(ARRAY[coalesce(before, CASE WHEN action = 'changed' THEN after END), after]) WITH ORDINALITY s (r, side),
+            LATERAL (
+                SELECT layout ->> 'table', coalesce((r -> 0 ->> 2) || ',' || (r -> 0 ->> 3) || coalesce((
+                    SELECT string_agg(',' || (p -> 0 ->> 1) || ':' || (p -> 0 ->> 2), '')
+                    FROM json_array_elements(r -> 1) p), ''), 'missing') WHERE relation <> 'public.products'
+                UNION ALL SELECT 'products', '0,' || (r -> 0 ->> 2) WHERE relation = 'public.products'
+                UNION ALL SELECT 'stock', '0,' || coalesce(
+                    CASE side WHEN 1 THEN (after -> 0 ->> 3)::int - (adjusted ->> 'stock')::int END, (r -> 0 ->> 3)::int)
+                WHERE relation = 'public.products') v (name, state)
+        WHERE (coalesce(after, before) -> 0 ->> 1)::int = {} GROUP BY number, note, name, key ORDER BY number)";
+    std::vector<RecordedChange> changes;
+    for (const std::string& line : holdfast::testing::PlainConnection{url}.rows(fmt::format(query, branch))) {
+        RecordedChange& change = changes.emplace_back();
+        std::istringstream{line} >> change.attempt >> change.id.table >> change.id.key >> change.before >> change.after;
+    }
+    return changes;
 }
 
 std::vector<std::string> stored_journal(const std::string& url, int branch) {

@@ -37,6 +37,9 @@ enum class Table {
 };
 constexpr std::array table_names{"versioned", "unversioned", "locked", "sequenced", "owned", "guarded"};
 
+/// Those whose mappings have history, as the checker knows them.
+constexpr std::array recorded_tables{"unversioned", "sequenced", "products", "stock"};
+
 /// The product whose lock an owned item comes under.
 constexpr std::int64_t owner_of(std::int64_t key) {
     return key_in(branch_of(key), static_cast<int>(key % products_per_branch) + 1);
@@ -85,8 +88,9 @@ std::string schema_script();
 /// What a commit runs last, to note its place among the commits of its branch.
 holdfast::Statement journal_entry(const Attempt& attempt);
 
-/// These two read without Holdfast.
+/// These three read without Holdfast.
 State stored_rows(const std::string& url, int branch);
+std::vector<RecordedChange> stored_revisions(const std::string& url, int branch);
 std::vector<std::string> stored_journal(const std::string& url, int branch);
 
 }  // namespace stress
