@@ -16,7 +16,7 @@ public:
     /// `full`, or `tiny` in a run that only checks the results.
     template <class T>
     T sized(T full, T tiny) const {
-        return smoke_ ? tiny : full;
+        return smoke_ ? std::move(tiny) : std::move(full);
     }
 
     testing::TestDatabase database(const std::string& script) const {

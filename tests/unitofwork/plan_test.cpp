@@ -64,7 +64,7 @@ private:
                 {column, "integer", {"int4", "int4", 'N'}, false, false, false, false, true, {}, {}});
         }
         table.uniques = {{"key", {"id"}, true}};
-        table.oid = Name;
+        table.oid = static_cast<unsigned char>(Name);
         table.sources = {{table.name, table.oid}};
     }
 

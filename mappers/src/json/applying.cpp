@@ -45,7 +45,7 @@ Value read_field(const InputRow& row, std::size_t column, const std::vector<Valu
     const Table& table = row.table;
     try {
         const ValueType type = type_in(table, column, values);
-        const Value value = value_of_json(*row.field(column), type);
+        Value value = value_of_json(*row.field(column), type);
         if (!value) {
             return value;
         }

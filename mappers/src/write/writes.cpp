@@ -127,7 +127,7 @@ void read_back(const WriteStep& step, const Result& result) {
             in_place = in_place && key[part] == record->values[table.identity[part]];
         }
         // Where a trigger may have changed the keys, the order is all there is to go by.
-        if (!in_place && step.rows.size() > 1 && !(table.decides_inserts && step.rows.front().verb == Verb::insert)) {
+        if (!in_place && step.rows.size() > 1 && (!table.decides_inserts || step.rows.front().verb != Verb::insert)) {
             for (const RowWrite& write : by_key.empty() ? std::span{step.rows} : std::span<const RowWrite>{}) {
                 by_key.emplace(key_of(table, *write.after), write.after);
             }

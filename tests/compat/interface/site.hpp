@@ -6,7 +6,7 @@
 
 namespace shop {
 
-inline const std::string& migrated(const std::string& url) {
+inline std::string migrated(const std::string& url) {
     Migrator{url, migrations()}.up();
     return url;
 }
