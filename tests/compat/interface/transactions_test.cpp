@@ -156,6 +156,9 @@ TEST_CASE_FIXTURE(Site, "interface: conflicts and merging") {
     CHECK(std::vector{order->expected_version, order->found_version, order->changed_by} ==
           std::vector<Value>{"1", "2", "david"});
     CHECK(order->changed_at.has_value());
+    const auto [counter, difference, bounds] = Adjustment{"stock", 2, {}};
+    const auto [id, user, title, owner, suspended_at, expires_at, bytes] = Draft{.title = "Order 1"};
+    CHECK(Lines{counter, title} == Lines{"stock", "Order 1"});
     const auto& [table, key, column, base, mine, theirs] = order->differences.at(0);
     CHECK(std::vector<Value>{table, key, column, base, mine, theirs} ==
           std::vector<Value>{"orders", "1", "note", "new", "mine", "theirs"});

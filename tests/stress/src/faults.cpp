@@ -90,7 +90,8 @@ Faults cause_faults(const Plan& plan, Stalls stalls, Run& run, holdfast::testing
             case Fault::cut_during_commit:
             case Fault::delay_commit:
                 // The client sends its commit again while the first is still on its way, in part or whole.
-                strike(relay, &Relay::hold_back, fault == Fault::delay_commit ? commit_starts.at(dice.one_in(2) ? 0 : 1) : commit_end);
+                strike(relay, &Relay::hold_back,
+                       fault == Fault::delay_commit ? commit_starts.at(dice.one_in(2) ? 0 : 1) : commit_end);
                 std::this_thread::sleep_for(std::chrono::milliseconds{dice.between(0, 30)});
                 relay.deliver_held();
                 break;

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <holdfast/orm/detail/structured_bindings.hpp>
 #include <holdfast/orm/text_form.hpp>
 #include <holdfast/orm/time.hpp>
 
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 // The plain data that errors carry. A table is named as the model names it. A key is in text form, and a composite
@@ -27,14 +26,8 @@ struct Difference {
     /// For a whole row: each of its columns, and then each row below it. A side that lacks the row is empty in all.
     std::vector<Difference> parts{};
 
-    /// A structured binding names the six members from `table` to `theirs`.
-    template <std::size_t Index, class Self>
-    requires std::same_as<std::remove_cvref_t<Self>, Difference>
-    friend auto&& get(Self&& self) noexcept {
-        constexpr std::tuple bound{&Difference::table, &Difference::key,  &Difference::column,
-                                   &Difference::base,  &Difference::mine, &Difference::theirs};
-        return std::forward<Self>(self).*std::get<Index>(bound);
-    }
+    using Bound = detail::BoundMembers<&Difference::table, &Difference::key, &Difference::column, &Difference::base,
+                                       &Difference::mine, &Difference::theirs>;
 };
 
 /// One thing that a business transaction relied on and that is no longer true.
@@ -104,9 +97,3 @@ struct Receipt {
 };
 
 }  // namespace holdfast
-
-template <>
-struct std::tuple_size<holdfast::Difference> : std::integral_constant<std::size_t, 6> {};
-
-template <std::size_t Index>
-struct std::tuple_element<Index, holdfast::Difference> : std::conditional<(Index < 3), std::string, holdfast::Value> {};

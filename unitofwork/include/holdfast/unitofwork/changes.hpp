@@ -20,6 +20,8 @@ struct Adjustment {
     Decimal difference{};
     Bounds bounds{};
     Decimal reserved{};  ///< What the transaction has reserved. `difference` includes taking it.
+
+    using Bound = detail::BoundMembers<&Adjustment::column, &Adjustment::difference, &Adjustment::bounds>;
 };
 
 /// What a commit would do to one aggregate.

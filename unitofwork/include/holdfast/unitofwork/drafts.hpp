@@ -21,6 +21,9 @@ struct Draft {
     Timestamp expires_at{};
     std::size_t bytes = 0;
     std::string tenant{};
+
+    using Bound = detail::BoundMembers<&Draft::id, &Draft::user, &Draft::title, &Draft::owner, &Draft::suspended_at,
+                                       &Draft::expires_at, &Draft::bytes>;
 };
 
 /// What a draft would do if it were committed as it is stored.
