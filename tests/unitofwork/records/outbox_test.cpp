@@ -196,7 +196,7 @@ TEST_CASE_FIXTURE(Shop, "racing relays with failing handlers deliver each key's 
         });
     }
     std::mutex mutex;
-    std::mt19937 random{7};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::mt19937 random{7};  // NOLINT(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp)
     std::map<std::string, int> next;
     int out_of_order = 0;
     const auto handler = [&](const Message& message) {

@@ -57,7 +57,8 @@ Statement insert_revisions(const NewRevisions& revisions, Records slice, const W
         for (std::size_t row = 0; details.size() > 1 && row < details.size(); ++row) {
             array.add(details[row].at(part));
         }
-        statement.parameters.push_back(details.size() > 1 ? std::move(array).finish() : details.front().at(part));
+        statement.parameters.push_back(details.size() > 1 ? Value{std::move(array).finish()}
+                                                          : Value{details.front().at(part)});
     }
     statement.parameters.insert(statement.parameters.end(), {commit, tenant_of_rows(root, work.tenant), work.tenant,
                                                              work.user, to_value(work.drafted_by), work.note});
@@ -172,7 +173,7 @@ void record_import(Executor& transaction, const Table& root, const std::deque<Re
     revisions.root = &root;
     for (const Record& record : records) {
         revisions.rows.push_back(&record);
-        revisions.details.push_back({shown_key(root, key_of(root, record)), "added", Value{}, Value{}});
+        revisions.details.emplace_back() = {shown_key(root, key_of(root, record)), "added", Value{}, Value{}};
     }
     revisions.remaining = revisions.rows;
     Steps steps;

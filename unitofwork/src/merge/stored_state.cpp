@@ -47,7 +47,7 @@ const Record* StoredState::row(const Entry& entry) const {
 
 StoredState read_stored_state(const Context& context) {
     const Work& work = context.work;
-    std::unordered_map<const Table*, std::vector<std::string>> keys;
+    std::map<const Table*, std::vector<std::string>> keys;
     for (const Entry& entry : work.entries) {
         if (entry.reliance(nullptr).any()) {
             keys[entry.table].push_back(entry.key);

@@ -35,7 +35,8 @@ class KeptObjects {
 public:
     KeptObjects() = default;
     KeptObjects(const KeptObjects& /*other*/) {}
-    KeptObjects& operator=(const KeptObjects& /*other*/) { return *this; }  // NOLINT(cert-oop54-cpp)
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+    KeptObjects& operator=(const KeptObjects& /*other*/) { return *this; }
     ~KeptObjects() = default;
 
     void* keep(Object object);
