@@ -84,6 +84,9 @@ std::string pg_dump_program(const CheckRequest& request) {
 std::string dump_schema(const CheckRequest& request) {
     // Other users can see a command line, so the password goes in the environment.
     ServerAddress address{request.url};
+    if (address.keywords.contains("sslpassword")) {
+        throw UsageError{"Cannot pass sslpassword to pg_dump in secret. Put it in a connection service file."};
+    }
     std::vector<std::string> environment;
     const auto password = address.keywords.extract("password");
     if (password) {

@@ -2,6 +2,7 @@
 
 #include "check/advice.hpp"
 #include "files/text.hpp"
+#include "sql/scanner.hpp"
 
 #include <fmt/core.h>
 
@@ -20,7 +21,36 @@ const char* name_of_lock(TableLock lock) {
     return names.at(static_cast<std::size_t>(lock));
 }
 
-void judge_work(std::string_view statement, const Effects& effects, Findings& findings) {
+/// The words that stand outside parentheses, strings and comments, in lower case and each between spaces.
+std::string outer_words(const SourceFile& file, std::string_view statement) {
+    std::string words = " ";
+    int depth = 0;
+    Scanner scanner{file, statement};
+    while (const std::optional<std::string_view> token = scanner.next()) {
+        depth += *token == "(" ? 1 : *token == ")" ? -1 : 0;
+        if (depth == 0 && token->find_first_of("'\"$-/") == std::string_view::npos) {
+            words += lowered(*token) + ' ';
+        }
+    }
+    return words;
+}
+
+/// Cuts the text off where it gives a password, as a statement on a role, a subscription or a server can.
+void hide_password(std::string& text) {
+    constexpr std::string_view word = "password";
+    const std::string lower = lowered(text);
+    for (auto at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
+        const std::string_view rest = trimmed(std::string_view{lower}.substr(at + word.size()));
+        if (rest.find_first_of("'=$") == 0 || rest.starts_with("e'")) {
+            text.replace(at + word.size(), std::string::npos, " ...");
+            return;
+        }
+    }
+}
+
+void judge_work(const Rehearsed& rehearsed, Findings& findings) {
+    const std::string_view statement = rehearsed.statement->text;
+    const Effects& effects = rehearsed.effects;
     const auto worst = std::ranges::max_element(effects.tables, {}, [](const TableEffect& one) {
         return std::pair{one.work, one.lock};
     });
@@ -37,8 +67,11 @@ void judge_work(std::string_view statement, const Effects& effects, Findings& fi
         return;
     }
     // An empty copy has no rows to lock, so only the text tells whether it is all of them.
-    const std::string words = words_in(statement);
-    if (worst->lock >= TableLock::row_exclusive && (words.starts_with(" update ") || words.starts_with(" delete "))) {
+    const std::string words =
+        worst->lock >= TableLock::row_exclusive ? outer_words(*rehearsed.script->file, statement) : "";
+    const bool may_change =
+        words.starts_with(" update ") || words.starts_with(" delete ") || words.starts_with(" with ");
+    if (may_change && (has_words(words, "update") || has_words(words, "delete")) && !has_words(words, "insert")) {
         const bool all = !has_words(words, "where");
         findings.push_back(
             {.level = all ? Finding::Level::error : Finding::Level::warning,
@@ -84,7 +117,7 @@ Findings findings_of(const Rehearsed& rehearsed, DraftUses& drafts) {
                      .advice = "Name the tables, and use plain VACUUM or REINDEX with CONCURRENTLY."}};
         default:
             Findings findings;
-            judge_work(rehearsed.statement->text, rehearsed.effects, findings);
+            judge_work(rehearsed, findings);
             for (const SchemaChange& change : rehearsed.effects.changes) {
                 judge_change(change, drafts, findings);
             }
@@ -101,6 +134,7 @@ CheckedStatement judge(const Rehearsed& rehearsed, DraftUses& drafts) {
         return checked;
     }
     checked.sql = rehearsed.statement->text;
+    hide_password(checked.sql);
     for (const TableEffect& effect : rehearsed.effects.tables) {
         checked.tables.push_back({effect.table, name_of_lock(effect.lock), effect.work});
     }

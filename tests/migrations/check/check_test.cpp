@@ -81,24 +81,29 @@ TEST_CASE("what the run made is exempt, a name that comes back is not lost, and 
         CREATE FUNCTION f() RETURNS int RETURN 1)sql"};
     const MigrationCheck check =
         migrator(
-            db, {{"1_made.sql", "CREATE TABLE n (a int, b int); ALTER TABLE t ADD e int"},
-                 {"2_exempt.sql",
-                  "CREATE INDEX ON n (a); ALTER TABLE n ALTER a TYPE text, DROP b; DROP TABLE n; ALTER TABLE t DROP e"},
-                 {"3_again.sql",
-                  "DROP VIEW v; CREATE VIEW v AS SELECT a, id FROM t; DROP FUNCTION f; CREATE FUNCTION f() RETURNS "
-                  "text RETURN ''"},
-                 {"4_undone.sql", "BEGIN; ALTER TABLE t DROP b; ROLLBACK; REFRESH MATERIALIZED VIEW CONCURRENTLY m"},
-                 {"5_accept.sql",
-                  "-- holdfast:accept unused\nALTER TABLE t DROP b;\nALTER TABLE t DROP c; -- holdfast:accept\nALTER "
-                  "TABLE t DROP d;"},
-                 {"6_names.sql",
-                  "ALTER TYPE rig RENAME VALUE 'sloop' TO 'yawl';\nDROP FUNCTION f;\nREFRESH MATERIALIZED VIEW m"},
-                 {"7_rows.sql", "UPDATE t SET a = 0 WHERE a IS NULL"}})
+            db,
+            {{"1_made.sql", "CREATE TABLE n (a int, b int); ALTER TABLE t ADD e int"},
+             {"2_exempt.sql",
+              "CREATE INDEX ON n (a); ALTER TABLE n ALTER a TYPE text, DROP b; DROP TABLE n; ALTER TABLE t DROP e"},
+             {"3_again.sql",
+              "DROP VIEW v; CREATE VIEW v AS SELECT a, id FROM t; DROP FUNCTION f; CREATE FUNCTION f() RETURNS "
+              "text RETURN ''"},
+             {"4_undone.sql", "BEGIN; ALTER TABLE t DROP b; ROLLBACK; REFRESH MATERIALIZED VIEW CONCURRENTLY m"},
+             {"5_accept.sql",
+              "-- holdfast:accept unused\nALTER TABLE t DROP b;\nALTER TABLE t DROP c; -- holdfast:accept\nALTER "
+              "TABLE t DROP d;"},
+             {"6_names.sql",
+              "ALTER TYPE rig RENAME VALUE 'sloop' TO 'yawl';\nDROP FUNCTION f;\nREFRESH MATERIALIZED VIEW m"},
+             {"7_rows.sql",
+              "UPDATE t SET a = 0 WHERE a IS NULL;\nUPDATE t SET a = (SELECT 1 WHERE id > 0);\n"
+              "WITH one AS (SELECT 1 WHERE true) UPDATE t /* where */ SET a = 1;\nCREATE ROLE app PASSWORD 'hush'"}})
             .check();
     CHECK(findings_in(check) == Lines{"5_accept.sql:2 accepted breaks", "5_accept.sql:3 accepted breaks",
                                       "5_accept.sql:4 error breaks", "6_names.sql:1 error breaks",
                                       "6_names.sql:2 error breaks", "6_names.sql:3 error blocks",
-                                      "7_rows.sql:1 warning blocks"});
+                                      "7_rows.sql:1 warning blocks", "7_rows.sql:2 error blocks",
+                                      "7_rows.sql:3 error blocks", "7_rows.sql:4 warning not_rehearsed"});
+    CHECK(check.statements.back().sql == "CREATE ROLE app PASSWORD ...");
 }
 
 TEST_CASE("a rehearsal changes nothing outside the scratch database") {

@@ -82,6 +82,26 @@ TEST_CASE_FIXTURE(Depot, "counters, removal, adding and imports are recorded, an
     CHECK(db.history().of_commit(db.history<Article>(117).at(0).commit).size() == many.size());
 }
 
+TEST_CASE_FIXTURE(Depot, "what else changes in a row that is only adjusted is not dated back") {
+    server.run("INSERT INTO articles VALUES (1, 2, 'rope')");
+    const Timestamp start = now();
+    int count = 0;
+    SUBCASE("one row") {
+        count = 1;
+    }
+    SUBCASE("several") {
+        count = 2;
+    }
+    auto tx = db.begin("martin");
+    for (int id = 1; id <= count; ++id) {
+        tx.adjust(&Article::stock, id, -3);
+    }
+    tx.execute_at_commit({"UPDATE articles SET price = 6"});
+    tx.commit();
+    CHECK(told_by(db.history<Article>(1).at(0)) == Lines{"articles 1 price: 5.00 > 6.00", "articles 1 stock: 10 > 7"});
+    CHECK(db.as_of(start).read<Article>(count).price == 5);
+}
+
 TEST_CASE_FIXTURE(Depot, "a soft deletion respects reservations, and is recorded with restoring and purging") {
     Model model;
     map_articles(model).reservable(&Article::stock, "stock").history().soft_delete("deleted_at");

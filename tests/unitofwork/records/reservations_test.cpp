@@ -44,6 +44,14 @@ TEST_CASE_FIXTURE(Stocked, "what a draft has reserved is still there at the comm
     CHECK_THROWS_AS(take(1), ConstraintViolation);
 }
 
+TEST_CASE_FIXTURE(Depot, "a reservation alone outdates no message") {
+    auto tx = db.begin("martin");
+    tx.reserve(&Article::stock, 1, 3);
+    tx.publish("sold", "1", "3");
+    tx.rebase();
+    CHECK(!tx.messages().at(0).outdated);
+}
+
 TEST_CASE_FIXTURE(Stocked, "a reservation can be changed, renewed and released") {
     auto tx = reserving(3);
     tx.reserve(&Article::stock, 1, 10);

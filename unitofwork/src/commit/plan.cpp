@@ -69,6 +69,7 @@ Steps plan_commit(const Work& work, const Changes& changes, const PlanOptions& o
     }
     add_checks_after_locks(steps, work, demands);
     add_lock_steps(steps, work, changes, locks, true);
+    add_unseen_state_steps(steps, changes);
     add_number_steps(steps, changes);
     writes.add_late_steps(steps);
     add_reference_checks(steps, changes);

@@ -26,6 +26,19 @@ std::string stored_state_sql(const Tuples& keys) {
                        keys.same_key());
 }
 
+/// The setting that holds, by key, the states of rows which a commit adjusts without having loaded them.
+std::string unseen_states(const Table& root) {
+    return fmt::format("'holdfast.history_before_{}'", root.index);
+}
+
+std::string unseen_key_sql(const Tuples& keys) {
+    return fmt::format("ROW({})::text", listed(keys.terms(keys.table.identity)));
+}
+
+std::string unseen_states_sql(const Table& root) {
+    return fmt::format("(SELECT coalesce(nullif(current_setting({}, true), ''), '{{}}')::jsonb)", unseen_states(root));
+}
+
 std::string insert_revisions_sql(const Tuples& keys, bool alone) {
     const std::size_t next = keys.columns.size() + 1;
     const std::string details = fmt::format(
@@ -37,12 +50,13 @@ std::string insert_revisions_sql(const Tuples& keys, bool alone) {
     return fmt::format(
         "INSERT INTO holdfast.history (commit_id, tenant, made_in, user_name, drafted_by, note, at, relation, layout, "
         "key, action, before, adjusted, after) SELECT ${}::uuid, ${}, ${}, ${}, ${}::text[], ${}, {}, {}, {}::json, "
-        "d.key, d.action, d.before::json, d.adjusted::json, CASE WHEN d.action NOT IN ('removed', 'purged') THEN {} "
+        "d.key, d.action, coalesce(d.before::json, CASE d.action WHEN 'changed' THEN ({} -> {})::json END), "
+        "d.adjusted::json, CASE WHEN d.action NOT IN ('removed', 'purged') THEN {} "
         "END FROM {} {}",
         next + 4, next + 5, next + 6, next + 7, next + 8, next + 9,
         alone ? "(SELECT clock_timestamp())" : "current_setting('holdfast.history_at')::timestamptz",
-        sql_literal(keys.table.qualified), sql_literal(layout_json(keys.table)), stored_state_sql(keys),
-        keys.relation(keys.many), details);
+        sql_literal(keys.table.qualified), sql_literal(layout_json(keys.table)), unseen_states_sql(keys.table),
+        unseen_key_sql(keys), stored_state_sql(keys), keys.relation(keys.many), details);
 }
 
 Statement insert_revisions(const NewRevisions& revisions, Records slice, const Work& work, const std::string& commit,
@@ -105,10 +119,10 @@ void add_revision_steps(Steps& steps, const std::map<std::size_t, NewRevisions>&
 Value unvouched_counters(const Change& change) {
     const Entry& entry = *change.entry;
     const Table& table = *entry.table;
-    if (!table.with_role(Role::counter)) {
+    if (!change.written || !table.with_role(Role::counter)) {
         return std::nullopt;
     }
-    const Columns checked = change.written ? entry.reliance(change.mine()).columns : Columns{};
+    const Columns checked = entry.reliance(change.mine()).columns;
     std::map<std::string, std::string> differences;
     for (const std::size_t index : without(all_columns(table), checked)) {
         if (const Column& column = table.columns[index]; column.role == Role::counter && !column.outside_history) {
@@ -148,6 +162,25 @@ void add_revision(NewRevisions& revisions, const Change& change, std::deque<Reco
 }
 
 }  // namespace
+
+void add_unseen_state_steps(Steps& steps, const Changes& changes) {
+    std::map<std::size_t, std::pair<const Table*, std::vector<std::string>>> by_table;
+    for (const Change& change : changes.aggregates) {
+        if (const Table& root = *change.entry->table;
+            root.description->history && !change.written && change.stores_anything()) {
+            by_table.try_emplace(root.index, &root, 0).first->second.second.push_back(change.entry->key);
+        }
+    }
+    for (const auto& [index, group] : by_table) {
+        const Table& root = *group.first;
+        const KeyRecords records{root, group.second};
+        steps.push_back(
+            {over_rows(root, Shape{"unseen states"}, records.rows(), root.identity, [&](const Tuples& keys) {
+                return fmt::format("SELECT set_config({}, jsonb_object_agg({}, {})::text, true) IS NULL FROM {}",
+                                   unseen_states(root), unseen_key_sql(keys), stored_state_sql(keys), keys.relation());
+            })});
+    }
+}
 
 void add_history_steps(Steps& steps, const Work& work, const Changes& changes, const std::string& commit) {
     const auto is_recorded = [](const Change& change) {

@@ -6,6 +6,9 @@
 
 namespace holdfast::detail {
 
+/// Notes the state of rows that are only adjusted, for their revisions. They come once the rows are locked.
+void add_unseen_state_steps(Steps& steps, const Changes& changes);
+
 /// They come after all writes. `commit` is 32 hexadecimal digits, or empty if any will do.
 void add_history_steps(Steps& steps, const Work& work, const Changes& changes, const std::string& commit);
 

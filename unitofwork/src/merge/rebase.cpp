@@ -196,8 +196,11 @@ std::unordered_set<std::string> rebase_entries(Context& context, const StoredSta
 }
 
 bool differs_from_base(const Entry& entry, const Record* theirs) {
-    const Record* base = entry.base();
-    return entry.reliance(nullptr).any() && (base != nullptr && theirs != nullptr ? *base != *theirs : base != theirs);
+    const Reliance reliance = entry.reliance(nullptr);
+    if (theirs == nullptr) {
+        return reliance.presence;
+    }
+    return reliance.base != nullptr ? *reliance.base != *theirs : reliance.absence;
 }
 
 void outdate_messages(Work& work) {
