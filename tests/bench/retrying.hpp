@@ -10,10 +10,8 @@ auto with_retries(const Transaction& transaction) {
     while (true) {
         try {
             return transaction();
-        } catch (const pqxx::sql_error& error) {
-            if (error.sqlstate() != "40001" && error.sqlstate() != "40P01") {
-                throw;
-            }
+        } catch (const pqxx::serialization_failure&) {
+        } catch (const pqxx::deadlock_detected&) {
         }
     }
 }
