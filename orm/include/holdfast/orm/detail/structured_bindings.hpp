@@ -32,8 +32,11 @@ auto&& get(T&& object) noexcept {
 
 }  // namespace holdfast
 
+// The concept admits only Holdfast's own types, for which the standard allows this.
+// NOLINTBEGIN(bugprone-std-namespace-modification,cert-dcl58-cpp)
 template <holdfast::detail::Grown T>
 struct std::tuple_size<T> : std::tuple_size<decltype(T::Bound::holdfast_members)> {};
 
 template <std::size_t Index, holdfast::detail::Grown T>
 struct std::tuple_element<Index, T> : std::remove_reference<decltype(holdfast::get<Index>(std::declval<T&>()))> {};
+// NOLINTEND(bugprone-std-namespace-modification,cert-dcl58-cpp)
